@@ -1,0 +1,155 @@
+"""The entry point: finds the command, runs it, and turns failures into short messages."""
+
+import gc
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from mlcli import __version__
+from mlcli.core.errors import MlcliError, Note, unknown
+
+# The summaries stand here so that `--help` need import no command.
+COMMANDS = {
+    "train": "Fit a model; print it, its errors and its confusion matrix.",
+    "test": "Evaluate a saved model.",
+    "crossval": "Estimate a learner's error by cross-validation.",
+    "predict": "Label rows with a saved model, as CSV.",
+    "show": "Print a saved model and where it came from.",
+    "info": "Describe the attributes of a data set.",
+    "rank": "Rank the attributes by what they say about the class.",
+    "split": "Write train, validation and test files, or folds.",
+    "convert": "Change a file's format, and apply filters.",
+    "tune": "Choose hyperparameters on held-out rows.",
+    "curve": "Show error against training-set size.",
+    "compare": "Compare learners on data sets, with significance tests.",
+    "grade": "Score many models or prediction files.",
+    "theory": "PAC bounds, shattering and VC dimension.",
+    "generate": "Make synthetic data.",
+    "weka": "Run WEKA's own command line, with its report layout.",
+    "learners": "List the learners and filters, with their options.",
+    "datasets": "List the bundled data sets.",
+}
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
+
+class LazyGroup(click.Group):
+    """Imports `mlcli.cli.NAME` and takes its `command` only when it is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            raise unknown("command", cmd_name, COMMANDS)
+        command: click.Command = import_module(f"mlcli.cli.{cmd_name}").command
+        command.short_help = COMMANDS[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Left to itself, click would give both of these the status of bad data.
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            ctx.exit(CLOSED_PIPE)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+
+
+def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from mlcli.core.random_kernel import is_compiled
+
+        click.echo(f"mlcli {__version__} ({'compiled' if is_compiled() else 'pure Python'})")
+        ctx.exit()
+
+
+@click.group(
+    "mlcli",
+    cls=LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nExample:\n  mlcli train @iris --split 50/25/25 -o iris.model",
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version, and whether the compiled code runs.",
+)
+def mlcli() -> None:
+    """Supervised learning on ARFF and CSV files.
+
+    DATA is an ARFF, CSV or TSV file, perhaps gzipped; - is standard input, and @iris is a bundled
+    data set. Exit status: 0 done, 1 bad data or model file, 2 bad usage, 3 --require not met.
+    """
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    said: set[str] = set()
+
+    def say_once(message: Warning | str, *_: object, **__: object) -> None:
+        if str(message) not in said:
+            said.add(str(message))
+            _say("note", message)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", Note)
+        warnings.showwarning = say_once
+        try:
+            status = mlcli.main(arguments, prog_name="mlcli", standalone_mode=False)
+            if not status:
+                sys.stdout.flush()
+        except MlcliError as error:
+            _say("error", error)
+            return error.exit_status
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            return error.exit_code
+        except click.ClickException as error:
+            _say("error", " ".join(error.format_message().split()))
+            return error.exit_code
+        except click.Abort:
+            return INTERRUPTED
+        except BrokenPipeError:
+            return CLOSED_PIPE
+        except OSError as error:
+            _say("error", f"{error.filename or 'output'}: {error.strerror or error}")
+            return 1
+        except MemoryError:
+            _say("error", "there is not enough memory for this job")
+            return 1
+    return int(status or 0)
+
+
+def _say(kind: str, message: object) -> None:
+    from mlcli.report.escape import printable
+
+    click.echo(f"mlcli: {kind}: {printable(str(message))}", err=True)
+
+
+def run() -> NoReturn:
+    """The `mlcli` program."""
+    # mlcli runs its own threads. Those of BLAS would slow start-up and could reorder sums.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    # Imports make many objects and no garbage, so collecting during them is wasted.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
+    status = main()
+    sys.stderr.flush()
+    # Every file is closed by now. This skips a slow teardown, and threads cut off by Ctrl-C.
+    os._exit(status)

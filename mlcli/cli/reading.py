@@ -1,0 +1,49 @@
+"""The options that say how to read a data file. A command gets them as `reading`."""
+
+from typing import Any
+
+import click
+
+from mlcli.cli.options import Decorator, bundle
+from mlcli.io.options import ReadOptions
+
+
+def _columns(name: str, help: str) -> Decorator:
+    return click.option(name, multiple=True, metavar="COLUMNS", help=help)
+
+
+def _build(no_header: bool, **options: Any) -> ReadOptions:
+    return ReadOptions(header=False if no_header else None, **options)
+
+
+_FILE_OPTIONS: dict[str, Decorator] = {
+    "delimiter": click.option("--delimiter", metavar="CHAR", help="The separator of a CSV file."),
+    "no_header": click.option("--no-header", is_flag=True, help="The first CSV line is data."),
+    "encoding": click.option("--encoding", metavar="NAME", help="The file's text encoding."),
+}
+
+test_reading_options = bundle("reading", _build, **_FILE_OPTIONS)
+"""For data whose class and types a model has already fixed."""
+
+reading_options = bundle(
+    "reading",
+    _build,
+    class_column=click.option(
+        "-c",
+        "--class",
+        "class_column",
+        default="last",
+        show_default=True,
+        metavar="COLUMN",
+        help="The class: a name, a number from 1, first or last.",
+    ),
+    task=click.option(
+        "--task",
+        type=click.Choice(["classification", "regression"]),
+        help="Read the class as labels or as numbers.",
+    ),
+    ignore=_columns("--ignore", "Leave these columns out (names or numbers, with commas)."),
+    nominal=_columns("--nominal", "Read these columns as labels."),
+    numeric=_columns("--numeric", "Read these columns as numbers."),
+    **_FILE_OPTIONS,
+)

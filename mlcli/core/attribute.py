@@ -1,0 +1,53 @@
+"""The description of one column."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+AttributeType = Literal["numeric", "nominal", "string", "date"]
+Value = float | str | datetime | None
+
+EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A column's name and type, which say what its cells mean.
+
+    Every cell is a float, and NaN is missing. A nominal or string cell is an index into `values`.
+    A date cell counts milliseconds since 1970, UTC; `date_format` is its Java-style pattern.
+    """
+
+    name: str
+    type: AttributeType = "numeric"
+    values: tuple[str, ...] = ()
+    date_format: str = ""
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.type == "nominal"
+
+    @property
+    def is_number(self) -> bool:
+        """Learners take dates as numbers."""
+        return self.type in ("numeric", "date")
+
+    def declaration(self) -> "Attribute":
+        """What a model remembers of the column: a string column's texts are data, so not those."""
+        return replace(self, values=()) if self.type == "string" else self
+
+    def value(self, cell: float) -> Value:
+        if cell != cell:
+            return None
+        if self.type == "date":
+            return EPOCH + timedelta(milliseconds=cell)
+        return float(cell) if self.type == "numeric" else self.values[int(cell)]
+
+    def text(self, cell: float) -> str:
+        """The cell as a report shows it."""
+        value = self.value(cell)
+        if isinstance(value, datetime):
+            return value.isoformat(" ").removesuffix(" 00:00:00")
+        if isinstance(value, float):
+            return f"{value:.12g}"
+        return "?" if value is None else value

@@ -1,0 +1,187 @@
+"""A table of rows, held column by column."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.attribute import Attribute, Value
+from mlcli.core.errors import DataError, UsageError, unknown
+
+Task = Literal["classification", "regression"]
+
+
+def find_column(names: Sequence[str], column: str | int, kind: str = "attribute") -> int:
+    """The position of a column given by name, by number from 1, or as `first` or `last`."""
+    column = str(column)
+    if column in names:
+        return names.index(column)
+    if column in ("first", "last"):
+        return 0 if column == "first" else len(names) - 1
+    if not column.isdecimal():
+        raise unknown(kind, column, names)
+    if not 1 <= int(column) <= len(names):
+        raise UsageError(f"there is no {kind} {column}; the columns are 1 to {len(names)}")
+    return int(column) - 1
+
+
+class Dataset:
+    """Attributes, an `attributes x rows` array of cells, and a weight per row. Never changed.
+
+    `class_index` is None for data with no class. `name` is the relation's name, and `source` the
+    file to blame in a message.
+    """
+
+    def __init__(
+        self,
+        attributes: Sequence[Attribute],
+        cells: Floats,
+        weights: Floats | None = None,
+        *,
+        class_index: int | None = -1,
+        name: str = "data",
+        source: str | None = None,
+    ) -> None:
+        self.attributes = tuple(attributes)
+        self.weights = np.ones(cells.shape[1]) if weights is None else weights
+        self.class_index = None if class_index is None else class_index % len(self.attributes)
+        self.name = name
+        self.source = source
+        # A subset shares these cells and lists its rows, so that a fold costs no copy.
+        self.shared_cells: Floats = np.ascontiguousarray(cells, dtype=np.float64)
+        self.shared_rows: Ints | None = None
+        # What has been worked out from `shared_cells` alone, such as their sort order.
+        self.shared_cache: dict[str, object] = {}
+        self._cells: Floats | None = self.shared_cells
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        target = "" if self.class_index is None else f", class {self.class_attribute.name!r}"
+        return f"<Dataset {self.name!r}: {len(self)} rows, {len(self.attributes)} columns{target}>"
+
+    @property
+    def cells(self) -> Floats:
+        if self._cells is None:
+            assert self.shared_rows is not None
+            self._cells = self.shared_cells.take(self.shared_rows, axis=1)
+        return self._cells
+
+    def column(self, index: int) -> Floats:
+        column: Floats = self.shared_cells[index]
+        return column if self.shared_rows is None else column.take(self.shared_rows)
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    @property
+    def class_position(self) -> int:
+        if self.class_index is None:
+            raise UsageError("this needs a class attribute; name one with -c")
+        return self.class_index
+
+    @property
+    def class_attribute(self) -> Attribute:
+        return self.attributes[self.class_position]
+
+    @property
+    def target(self) -> Floats:
+        """The class column."""
+        return self.column(self.class_position)
+
+    @property
+    def task(self) -> Task:
+        return "regression" if self.class_attribute.is_number else "classification"
+
+    @property
+    def feature_indices(self) -> list[int]:
+        return [index for index in range(len(self.attributes)) if index != self.class_index]
+
+    @property
+    def feature_attributes(self) -> tuple[Attribute, ...]:
+        return tuple(self.attributes[index] for index in self.feature_indices)
+
+    @property
+    def features(self) -> Floats:
+        """The cells without the class; no copy is made when the class is last."""
+        if self.class_index == len(self.attributes) - 1:
+            return self.cells[:-1]
+        return self.cells[self.feature_indices]
+
+    def class_weights(self) -> Floats:
+        """The total row weight of each label."""
+        target = self.target
+        known = ~np.isnan(target)
+        labels = len(self.class_attribute.values)
+        totals = np.bincount(target[known].astype(np.intp), self.weights[known], labels)
+        return np.asarray(totals, dtype=np.float64)
+
+    def take(self, rows: Ints) -> "Dataset":
+        """These rows, in this order."""
+        subset = self.reweighted(self.weights[rows])
+        rows = np.ascontiguousarray(rows, dtype=np.int32)
+        subset.shared_rows = rows if self.shared_rows is None else self.shared_rows[rows]
+        subset._cells = None
+        return subset
+
+    def reweighted(self, weights: Floats) -> "Dataset":
+        twin = self._twin()
+        twin.weights = weights
+        return twin
+
+    def labelled(self) -> "Dataset":
+        """The rows that can teach something: those with a class and some weight."""
+        usable = ~np.isnan(self.target) & (self.weights > 0)
+        return self if usable.all() else self.take(row_numbers(usable))
+
+    def with_class(self, column: str | int | None) -> "Dataset":
+        """The same table with another class: a name, a number from 1, `first`, `last` or None."""
+        twin = self._twin()
+        twin.class_index = None if column is None else find_column(self.names, column, "class")
+        return twin
+
+    def with_columns(
+        self, attributes: Sequence[Attribute], cells: Floats, class_index: int | None
+    ) -> "Dataset":
+        """The same rows with other columns."""
+        return Dataset(
+            attributes,
+            cells,
+            self.weights,
+            class_index=class_index,
+            name=self.name,
+            source=self.source,
+        )
+
+    def select(self, columns: Sequence[int]) -> "Dataset":
+        """These columns, in this order."""
+        columns = list(columns)
+        if columns == list(range(len(self.attributes))):
+            return self
+        kept = self.class_index in columns
+        return self.with_columns(
+            [self.attributes[index] for index in columns],
+            self.cells[columns],
+            columns.index(self.class_position) if kept else None,
+        )
+
+    def class_last(self) -> "Dataset":
+        return self.select([*self.feature_indices, self.class_position])
+
+    def to_rows(self) -> list[list[Value]]:
+        """Rows of floats, labels, datetimes and None for missing."""
+        return [
+            [attribute.value(cell) for attribute, cell in zip(self.attributes, row, strict=True)]
+            for row in self.cells.T.tolist()
+        ]
+
+    def error(self, cause: str) -> DataError:
+        return DataError(cause, self.source)
+
+    def _twin(self) -> "Dataset":
+        twin = object.__new__(Dataset)
+        twin.__dict__.update(self.__dict__)
+        return twin

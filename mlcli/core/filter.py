@@ -1,0 +1,37 @@
+"""What a filter is, and what it returns."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from mlcli.core.dataset import Dataset
+from mlcli.core.options import Configurable
+
+
+class Transform(ABC):
+    """A fitted filter: a frozen dataclass that is saved in the model, as a `Predictor` is."""
+
+    @abstractmethod
+    def apply(self, data: Dataset) -> Dataset:
+        """Change the columns, row by row, keeping every row and its weight.
+
+        The columns are those of training, but a nominal attribute may have gained unseen values
+        at its end, a string attribute has texts of its own, and there may be no rows at all.
+        The fields may come from any file, so compiled code must not trust them.
+        """
+
+
+@dataclass(frozen=True)
+class Filter(Configurable, ABC):
+    """A frozen dataclass of options."""
+
+    purpose: ClassVar[str]
+    transform: ClassVar[type[Transform]]
+
+    @abstractmethod
+    def fit(self, data: Dataset) -> Transform:
+        """Learn the transform from training rows. The class may be anywhere, or absent."""
+
+    @property
+    def uses_class(self) -> bool:
+        return False

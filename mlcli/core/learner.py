@@ -1,0 +1,127 @@
+"""What a learner is, and what it returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset, Task
+from mlcli.core.errors import UsageError, listing
+from mlcli.core.options import Configurable
+
+Schema = Sequence[Attribute]
+"""The attributes that a predictor was fitted on, with the class last."""
+
+
+class Predictor(ABC):
+    """What a learner has learnt: a frozen dataclass, whose fields are what the model file holds.
+
+    A field is a bool, int, float, str, `Floats`, `Ints`, `Longs` or `Bools`, a frozen dataclass of
+    these, a `tuple[X, ...]` or an `X | None`.
+    """
+
+    @abstractmethod
+    def predict(self, data: Dataset) -> Floats:
+        """Return `rows x labels` probabilities (all zero to reject a row), or one number per row.
+
+        The columns are those of training. A nominal cell may hold an index past the training
+        attribute's values: that is a value never seen, which is not the same as a missing one.
+        """
+
+    @abstractmethod
+    def check(self, schema: Schema) -> None:
+        """`require` all that compiled code relies on, since the fields may come from any file."""
+
+    @abstractmethod
+    def describe(self, schema: Schema) -> Iterator[str]:
+        """Lines that show the model to a student. A report may read only the first few."""
+
+    @abstractmethod
+    def summary(self, schema: Schema) -> str:
+        """One line, such as `5 leaves, 9 nodes, depth 4`."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """How much was learnt: leaves, coefficients, stored rows."""
+
+    def work_per_row(self) -> int:
+        """Roughly the most steps that one prediction takes, so that grading can cap them."""
+        return self.size
+
+    def explain(self, data: Dataset, schema: Schema) -> list[str]:
+        """Why each row gets its prediction, one line per row."""
+        raise UsageError("this learner cannot explain its predictions")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What fitting may use besides the training rows."""
+
+    seed: int = 1
+    validation: Dataset | None = None
+
+
+@dataclass(frozen=True)
+class Learner(Configurable, ABC):
+    """A frozen dataclass of hyperparameters."""
+
+    bias: ClassVar[str]
+    """The inductive bias, in a sentence."""
+    parameters: ClassVar[str]
+    """What it learns."""
+    predictor: ClassVar[type[Predictor]]
+    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+
+    @abstractmethod
+    def fit(self, data: Dataset, context: Context) -> Predictor:
+        """Learn from data that passed `check`, with the class last.
+
+        At least one row is in `data.labelled()`; the others are there for learners that count them.
+        """
+
+    def check(self, data: Dataset) -> None:
+        """Refuse up front the data that this learner cannot take."""
+        if data.task not in self.tasks:
+            needed = "numeric" if data.task == "classification" else "nominal"
+            target = data.class_attribute
+            raise data.error(
+                f"{self.name} needs a {needed} class, but {target.name!r} is {target.type}; "
+                "choose another learner with -l or another class with -c"
+            )
+        texts = [each.name for each in data.feature_attributes if each.type == "string"]
+        if texts and not self.takes_strings:
+            raise data.error(
+                f"{self.name} cannot take string attributes ({listing(texts)}); "
+                "leave them out with --ignore or count their words with -f words"
+            )
+
+    @property
+    def takes_strings(self) -> bool:
+        return False
+
+    def uses_validation(self, task: Task) -> bool:
+        """Whether `Context.validation`, if given, shapes the model."""
+        return False
+
+    def complexity(self) -> float:
+        """Orders settings whose models have the same size: lower is simpler."""
+        return 0.0
+
+    @classmethod
+    def sweep(
+        cls, learners: Sequence[Self], data: Dataset, tests: Sequence[Dataset], context: Context
+    ) -> Iterator[tuple[int, list[Floats]]]:
+        """For each setting, the model's size and its predictions for each of `tests`.
+
+        A learner overrides this when its settings can share work.
+        """
+        for learner in learners:
+            predictor = learner.fit(data, context)
+            yield predictor.size, [predictor.predict(test) for test in tests]
+
+    def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
+        """Each row's prediction from all the others, if there is a quicker way than refitting."""
+        return None

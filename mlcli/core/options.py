@@ -1,0 +1,165 @@
+"""Options of learners and filters: declared once, then parsed, checked and listed from that."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from mlcli.core.errors import UsageError, suggestion, unknown
+
+OptionValue = bool | int | float | str | None
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Option:
+    """One declaration. `kinds` are the alternatives in the field's type annotation."""
+
+    name: str
+    default: OptionValue
+    kinds: tuple[str, ...]
+    help: str
+    choices: tuple[str, ...] = ()
+    low: float = -math.inf
+    high: float = math.inf
+    above: float = -math.inf
+    advanced: bool = False
+
+    def parse(self, given: OptionValue) -> OptionValue:
+        text = value_text(given)
+        word = text.strip().lower()
+        if "None" in self.kinds and word == "none":
+            return None
+        if word in self.choices:
+            return word
+        if "bool" in self.kinds and word in _TRUTH:
+            return _TRUTH[word]
+        if "str" in self.kinds and not self.choices:
+            return text
+        if "int" in self.kinds or "float" in self.kinds:
+            try:
+                number = int(word) if "int" in self.kinds else float(word)
+            except ValueError:
+                number = math.nan
+            if self.low <= number <= self.high and self.above < number < math.inf:
+                return number
+        elif self.choices:
+            raise UsageError(f"{self.name} cannot be {text!r}; {suggestion(text, self.choices)}")
+        raise UsageError(f"{self.name} must be {self.accepts()}, not {text!r}")
+
+    def accepts(self) -> str:
+        """The allowed values, in words."""
+        allowed = list(self.choices)
+        if "bool" in self.kinds:
+            allowed = ["true", "false"]
+        elif "int" in self.kinds or "float" in self.kinds:
+            bounds = (("from", self.low), ("above", self.above), ("up to", self.high))
+            words = [f"{word} {bound:,.12g}" for word, bound in bounds if math.isfinite(bound)]
+            noun = "a whole number" if "int" in self.kinds else "a number"
+            allowed.insert(0, " ".join([noun, *words]))
+        elif not allowed:
+            allowed = ["text"]
+        return " or ".join(allowed + ["none"] * ("None" in self.kinds))
+
+
+def option(default: OptionValue, help: str, **rules: Any) -> Any:
+    """Declare a field of a learner or filter; `rules` are the later fields of `Option`."""
+    return dataclasses.field(default=default, metadata={"help": help, **rules})
+
+
+def preset(parent: type["Configurable"], name: str, default: OptionValue) -> Any:
+    """Inherit an option with another default."""
+    return dataclasses.field(default=default, metadata=parent.__dataclass_fields__[name].metadata)
+
+
+def compat_option(flaws: str) -> Any:
+    return option("none", f"`weka` {flaws}", choices=("none", "weka"), advanced=True)
+
+
+def value_text(value: OptionValue) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True)
+class Configurable:
+    """A frozen dataclass whose fields are all declared with `option`."""
+
+    name: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        for declared in self.declared():
+            object.__setattr__(self, declared.name, declared.parse(getattr(self, declared.name)))
+
+    @classmethod
+    def declared(cls) -> list[Option]:
+        return [
+            Option(field.name, field.default, _kinds(field.type), **field.metadata)  # type: ignore[arg-type]
+            for field in dataclasses.fields(cls)
+        ]
+
+    def options(self) -> dict[str, OptionValue]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def with_options(self, changes: Mapping[str, OptionValue]) -> Self:
+        known = self.options()
+        for name in changes:
+            if name not in known:
+                raise UsageError(f"{self.name} has no option {name!r}; {suggestion(name, known)}")
+        try:
+            return dataclasses.replace(self, **changes)
+        except UsageError as error:
+            raise UsageError(f"{self.name}: {error}") from None
+
+    def spec(self) -> str:
+        """The shortest text that names this setting, such as `knn:k=3`."""
+        changed = [
+            f"{field.name}={value_text(getattr(self, field.name))}"
+            for field in dataclasses.fields(self)
+            if getattr(self, field.name) != field.default
+        ]
+        return f"{self.name}:{','.join(changed)}" if changed else self.name
+
+
+def _kinds(annotation: object) -> tuple[str, ...]:
+    text = annotation.__name__ if isinstance(annotation, type) else str(annotation)
+    return tuple(text.split(" | "))
+
+
+Entry = TypeVar("Entry", bound=Configurable)
+
+
+@dataclass(frozen=True)
+class Catalogue(Generic[Entry]):
+    """Names, each with the `module:Class` to import when it is first asked for."""
+
+    kind: str
+    places: Mapping[str, str]
+
+    def __getitem__(self, name: str) -> type[Entry]:
+        if name not in self.places:
+            raise unknown(self.kind, name, self.places)
+        module, _, class_name = self.places[name].partition(":")
+        entry: type[Entry] = getattr(import_module(module), class_name)
+        return entry
+
+    def parse(self, spec: str | Entry) -> Entry:
+        """Read `NAME` or `NAME:option=value,option=value`. A value may hold commas."""
+        if not isinstance(spec, str):
+            return spec
+        name, _, settings = spec.partition(":")
+        entry = self[name.strip().lower()]
+        changes: dict[str, OptionValue] = {}
+        for setting in re.split(r",(?=\s*\w+\s*=)", settings) if settings.strip() else []:
+            key, equals, value = (part.strip() for part in setting.partition("="))
+            if not equals:
+                raise UsageError(f"write {setting!r} as option=value, in {spec!r}")
+            if key in changes:
+                raise UsageError(f"{key} is given twice in {spec!r}")
+            changes[key] = value
+        return entry().with_options(changes)

@@ -1,0 +1,68 @@
+"""Running independent pieces of work on threads. The kernels release the GIL."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+def jobs() -> int:
+    """How many threads the current work may use."""
+    if chosen := _jobs.get():
+        return chosen
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def set_jobs(count: int | None) -> None:
+    _jobs.set(count)
+
+
+@contextmanager
+def using_jobs(count: int | None) -> Iterator[None]:
+    token = _jobs.set(count or _jobs.get())
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+def parallel_stream(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on threads, in order, holding few results at a time. Nested calls use one thread."""
+    threads = jobs()
+    items = iter(items)
+    first = list(islice(items, 2))
+    if threads == 1 or len(first) < 2:
+        yield from map(work, chain(first, items))
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads, initializer=set_jobs, initargs=(1,))
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in chain(first, items):
+            running.append(pool.submit(work, item))
+            if len(running) > 3 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    return list(parallel_stream(work, items))
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Cut `range(count)` into pieces. They do not depend on the threads, so neither do sums."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -1,0 +1,1 @@
+"""Cross-validation, losses and metrics."""

@@ -1,0 +1,1 @@
+"""Grids of one fit-and-score task."""

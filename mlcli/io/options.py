@@ -1,0 +1,24 @@
+"""What the user, or a model, says about how to read a file."""
+
+from dataclasses import dataclass
+
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Task
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each option left at its default is guessed. Columns are given as `find_column` takes them."""
+
+    class_column: str | int | None = "last"
+    task: Task | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    nominal: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    prefer_numeric_class: bool = False
+    """The learner only does regression, so a CSV class of whole numbers stays numeric."""
+    like: tuple[Attribute, ...] = ()
+    """A model's attributes, for test data: CSV columns of these names are read as these types."""

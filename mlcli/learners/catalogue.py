@@ -1,0 +1,22 @@
+"""Every learner, by name."""
+
+from mlcli.core.learner import Learner
+from mlcli.core.options import Catalogue
+
+LEARNERS: Catalogue[Learner] = Catalogue(
+    "learner",
+    {
+        "majority": "mlcli.learners.majority:Majority",
+        "oner": "mlcli.learners.oner:OneR",
+        "tree": "mlcli.learners.tree.learner:Tree",
+        "id3": "mlcli.learners.tree.learner:Id3",
+        "stump": "mlcli.learners.tree.learner:Stump",
+        "forest": "mlcli.learners.forest:Forest",
+        "knn": "mlcli.learners.knn.learner:Knn",
+        "bayes": "mlcli.learners.bayes.learner:Bayes",
+        "rectangle": "mlcli.learners.rectangle.learner:Rectangle",
+        "linear": "mlcli.learners.linear.least_squares:Linear",
+        "perceptron": "mlcli.learners.linear.perceptron:Perceptron",
+        "logistic": "mlcli.learners.linear.logistic:Logistic",
+    },
+)

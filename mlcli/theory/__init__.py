@@ -1,0 +1,1 @@
+"""The learning theory of the lectures."""

@@ -1,0 +1,1 @@
+"""WEKA's flags in, WEKA's layout out."""

@@ -1,0 +1,49 @@
+"""Compiles every `*_kernel.py`. Where that fails, the same files run as plain Python."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
+
+CHECKED = os.environ.get("MLCLI_BOUNDS_CHECKS") == "1"
+# One copy of Cython's memoryview support, instead of one in each kernel, builds and loads faster.
+SHARED_UTILITY = "mlcli.core._cyutility"
+
+
+class BuildKernels(build_ext):
+    def build_extensions(self):
+        if self.compiler.compiler_type != "msvc":
+            for extension in self.extensions:
+                # Fused multiply-adds would make results differ between processors.
+                extension.extra_compile_args = ["-O3", "-g0", "-ffp-contract=off"]
+        self.parallel = self.parallel or os.cpu_count()
+        super().build_extensions()
+
+
+kernels = [
+    Extension(".".join(path.with_suffix("").parts), [path.as_posix()])
+    for path in sorted(Path("mlcli").rglob("*_kernel.py"))
+]
+extensions = cythonize(
+    [*kernels, Extension(SHARED_UTILITY, [])],
+    build_dir="build/checked" if CHECKED else "build/cython",
+    shared_utility_qualified_name=SHARED_UTILITY,
+    compiler_directives={
+        "language_level": 3,
+        "boundscheck": CHECKED,
+        "initializedcheck": CHECKED,
+        "wraparound": False,
+        "cdivision": True,
+    },
+)
+for extension in extensions:
+    extension.optional = True
+
+setup(
+    packages=[*find_packages(include=["mlcli*"]), "mlcli.datasets"],
+    package_dir={"mlcli": "mlcli", "mlcli.datasets": "datasets"},
+    ext_modules=extensions,
+    cmdclass={"build_ext": BuildKernels},
+)

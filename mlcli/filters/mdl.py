@@ -1,0 +1,97 @@
+"""Cutting numeric attributes where the class changes."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.dataset import Dataset
+from mlcli.core.limits import check_cells
+from mlcli.core.threads import blocks, parallel_map
+from mlcli.filters.mdl_kernel import Cutter, count_bins
+
+CutRule = Literal["mdl_rows", "mdl_candidates", "best"]
+"""MDL, charging for a choice among the rows or the distinct values; or the one best cut."""
+
+Result = TypeVar("Result")
+
+CELLS_PER_TASK = 200_000
+FEWEST_ROWS_FOR_THREADS = 3_000
+LARGEST_TABLE = 20_000_000
+
+
+def x_log_x(counts: Floats) -> Floats:
+    logs = np.log2(counts, out=np.zeros(np.shape(counts)), where=counts > 0)
+    return np.asarray(counts * logs)
+
+
+def midpoints(lower: Floats, upper: Floats) -> Floats:
+    """Halfway between neighbours, yet always below the upper one."""
+    middle = lower / 2 + upper / 2
+    return np.where(middle < upper, middle, lower)
+
+
+class Supervisor:
+    """The labelled rows of a table, against which its columns are cut and counted."""
+
+    def __init__(self, data: Dataset, job: str) -> None:
+        target = data.class_attribute
+        if not target.is_nominal:
+            raise data.error(
+                f"{job} needs a nominal class, but {target.name!r} is {target.type}; "
+                "choose another class with -c, or read this one as labels with "
+                "--task classification"
+            )
+        self.data = data.labelled()
+        if not len(self.data):
+            raise data.error(f"{job} needs labelled rows, but no row has a class")
+        self.labels: Ints = self.data.target.astype(np.int32)
+        self.weights = np.ascontiguousarray(self.data.weights, dtype=np.float64)
+        self.class_weights = self.data.class_weights()
+        total = self.weights.sum()
+        whole = total <= LARGEST_TABLE and (self.weights == np.floor(self.weights)).all()
+        self._x_log_x = x_log_x(np.arange(total + 1 if whole else 0, dtype=np.float64))
+
+    def each(
+        self,
+        columns: Sequence[int],
+        rule: CutRule,
+        work: Callable[[int, Floats], Result],
+    ) -> list[Result]:
+        """`work(index, cuts)` for each column, on threads. Only numbers get cuts."""
+
+        def run(block: slice) -> list[Result]:
+            cutter = Cutter(self.labels, self.weights, len(self.class_weights), self._x_log_x)
+            return [work(index, self._cuts(index, cutter, rule)) for index in columns[block]]
+
+        rows = len(self.labels)
+        size = len(columns) if rows < FEWEST_ROWS_FOR_THREADS else CELLS_PER_TASK // rows
+        results = parallel_map(run, blocks(len(columns), max(size, 1)))
+        return [result for block in results for result in block]
+
+    def counts(self, index: int, cuts: Floats) -> Floats:
+        """Weights by value (or bin) and class. The last line is for missing values."""
+        attribute = self.data.attributes[index]
+        if attribute.is_nominal:
+            cuts = np.arange(len(attribute.values) - 1, dtype=np.float64)
+        shape = len(cuts) + 2, len(self.class_weights)
+        check_cells(*shape, f"counting {attribute.name!r} by class", self.data.source)
+        counts = np.zeros(shape)
+        count_bins(self.data.column(index), cuts, self.labels, self.weights, counts)
+        return counts
+
+    def _cuts(self, index: int, cutter: Cutter, rule: CutRule) -> Floats:
+        if not self.data.attributes[index].is_number:
+            return np.empty(0)
+        column = self.data.column(index)
+        missing = np.isnan(column)
+        if missing.any():
+            # Left in, they would also turn off NumPy's vectorised sort.
+            known = np.flatnonzero(~missing)
+            order = known[column[known].argsort()]
+        else:
+            order = column.argsort()
+        values = column.take(order)
+        places = cutter.cut_rows(values, order, rule == "mdl_candidates", rule == "best")
+        return midpoints(values[places - 1], values[places]) if len(places) else np.empty(0)

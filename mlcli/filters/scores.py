@@ -1,0 +1,91 @@
+"""How much each attribute says about the class. The gains are WEKA's."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import listing
+from mlcli.filters.mdl import CutRule, Supervisor, x_log_x
+
+Measure = Literal["info_gain", "gain_ratio", "accuracy"]
+MEASURES = ("info_gain", "gain_ratio", "accuracy")
+
+# Scores that differ by less than this differ by rounding alone.
+DECIMALS = 12
+
+
+def entropy(counts: Floats) -> float:
+    """In bits."""
+    total = counts.sum()
+    return max(float(-x_log_x(counts / total).sum()), 0.0) + 0.0 if total > 0 else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Row weights by value (or interval between `cuts`) and class.
+
+    The rows that miss the attribute, `missing` in all, are spread over the values by their sizes.
+    """
+
+    counts: Floats
+    cuts: Floats
+    missing: float
+
+    @property
+    def remainder(self) -> float:
+        """The entropy of the class once the attribute is known."""
+        bits = x_log_x(self.counts.sum(axis=1)).sum() - x_log_x(self.counts).sum()
+        return max(float(bits / self.counts.sum()), 0.0)
+
+    @property
+    def gain(self) -> float:
+        gain = entropy(self.counts.sum(axis=0)) - self.remainder
+        return gain if gain > 10.0**-DECIMALS else 0.0
+
+    @property
+    def split_entropy(self) -> float:
+        return entropy(self.counts.sum(axis=1))
+
+    def score(self, by: Measure) -> float:
+        if by == "accuracy":
+            return float(self.counts.max(axis=1).sum() / self.counts.sum())
+        gain = self.gain if len(self.counts) > 1 else 0.0
+        return gain / self.split_entropy if gain and by == "gain_ratio" else gain
+
+
+def supervise(data: Dataset) -> Supervisor:
+    texts = [each.name for each in data.feature_attributes if each.type == "string"]
+    if texts:
+        raise data.error(
+            f"string attributes cannot be scored ({listing(texts)}); "
+            "leave them out with --ignore or count their words with -f words"
+        )
+    return Supervisor(data, "scoring attributes")
+
+
+def tally(supervisor: Supervisor, index: int, cuts: Floats) -> Tally:
+    if not len(cuts) and supervisor.data.attributes[index].is_number:
+        return Tally(supervisor.class_weights[None], cuts, 0.0)
+    counts = supervisor.counts(index, cuts)
+    known, missing = counts[:-1], counts[-1]
+    if missing.any():
+        sizes = known.sum(axis=1)
+        known += np.outer(sizes / sizes.sum() if sizes.any() else 1 / len(sizes), missing)
+    return Tally(known, cuts, float(missing.sum()))
+
+
+def attribute_scores(data: Dataset, by: Measure, rule: CutRule = "mdl_candidates") -> Floats:
+    """One score for each of `data.feature_indices`; numbers are first cut by `rule`."""
+    supervisor = supervise(data)
+    scores = supervisor.each(
+        data.feature_indices, rule, lambda index, cuts: tally(supervisor, index, cuts).score(by)
+    )
+    return np.array(scores, dtype=np.float64)
+
+
+def best_first(scores: Floats) -> list[int]:
+    """Positions by falling score; equal scores keep their order."""
+    return [int(each) for each in np.argsort(-scores.round(DECIMALS), kind="stable")]

@@ -1,0 +1,156 @@
+"""The words of an ARFF file, and its header."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mlcli.core.attribute import Attribute
+from mlcli.core.errors import DataError
+from mlcli.io.limits import check_attributes
+from mlcli.io.source import Text, excerpt
+
+DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
+
+_TOKEN = re.compile(
+    rb"""[\0-\t\v- ,]*+(?:%[^\n]*+)?+(
+        \n(?:[\0- ]++|%[^\n]*+)*+ | [{}]
+        | '(?:[^'\\\n]++|\\.)*+' | "(?:[^"\\\n]++|\\.)*+" | ['"]
+        | [^\0- ,%{}]++
+    )""",
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)")
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_NUMERIC = re.compile(rb"(numeric|real|integer)([\[(].*)?")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`spellings` holds each attribute's labels as they were written. The rows begin at `end`."""
+
+    relation: str
+    attributes: list[Attribute]
+    spellings: list[list[bytes]]
+    end: int
+
+
+def starts_like_arff(text: Text) -> bool:
+    start = rb"(?i)(?:\s++|%[^\n]*+)*+@(relation|attribute)\s"
+    return re.match(start, text.content) is not None
+
+
+def unquote(token: bytes) -> str:
+    if token[0] not in b"'\"":
+        return token.decode()
+    inside = token[1:-1].decode()
+    return _ESCAPE.sub(_unescape, inside) if "\\" in inside else inside
+
+
+def _unescape(match: re.Match[str]) -> str:
+    code = match[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8))
+    return chr(int(code[1:], 16)) if len(code) == 5 else _CONTROLS.get(code, code)
+
+
+def line_tokens(text: Text, start: int) -> list[bytes]:
+    """The words and braces from `start` to the end of its line."""
+    tokens: list[bytes] = _TOKEN.findall(text.content, start, text.content.find(b"\n", start) + 1)
+    return tokens[:-1]
+
+
+def read_header(text: Text) -> Header:
+    return _Parser(text).header()
+
+
+class _Parser:
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.offset = 0
+        self.tokens = self._tokens()
+
+    def _tokens(self) -> Iterator[bytes]:
+        """Words, quoted words and braces; a run of line ends and comments is one `\\n`."""
+        for match in _TOKEN.finditer(self.text.content):
+            self.offset = match.start(1)
+            token = match[1]
+            if token in (b"'", b'"'):
+                raise self.error("a quote is not closed")
+            yield b"\n" if token[0] == 10 else token
+        raise self.text.error("there is no @data line; the file may be cut short")
+
+    def error(self, cause: str) -> DataError:
+        return self.text.error(cause, self.offset)
+
+    def rest_of_line(self) -> list[bytes]:
+        return list(iter(self.tokens.__next__, b"\n"))
+
+    def header(self) -> Header:
+        relation = ""
+        attributes: dict[str, Attribute] = {}
+        spellings = []
+        while (keyword := next(self.tokens).lower()) != b"@data":
+            if keyword == b"@relation":
+                relation = " ".join(map(unquote, self.rest_of_line()))
+            elif keyword == b"@attribute":
+                attribute, labels = self.attribute()
+                if attribute.name in attributes:
+                    raise self.error(f"two attributes are named {excerpt(attribute.name)}")
+                attributes[attribute.name] = attribute
+                spellings.append(labels)
+                check_attributes(len(attributes), self.text.file)
+            elif keyword != b"\n":
+                raise self.error(f"expected @attribute or @data, not {excerpt(keyword.decode())}")
+        if not attributes:
+            raise self.error("there is no @attribute line before @data")
+        return Header(relation, list(attributes.values()), spellings, self.offset + len(b"@data"))
+
+    def attribute(self) -> tuple[Attribute, list[bytes]]:
+        name = next(self.tokens)
+        if name in (b"\n", b"{", b"}") or (kind := next(self.tokens)) == b"\n":
+            raise self.error("@attribute needs a name and a type")
+        if kind == b"{":
+            return self.nominal(unquote(name))
+        return self.typed(unquote(name), kind, self.rest_of_line()), []
+
+    def typed(self, name: str, kind: bytes, rest: list[bytes]) -> Attribute:
+        word = kind.lower()
+        numeric = _NUMERIC.fullmatch(word)
+        if numeric and (numeric[2] or not rest or rest[0][0] in b"[({"):
+            return Attribute(name)
+        if word == b"string" and not rest:
+            return Attribute(name, "string")
+        if word == b"date" and not (rest and _NUMERIC.fullmatch(rest[0].lower())):
+            from mlcli.io.dates import DatePattern
+
+            pattern = " ".join(map(unquote, rest)) or DEFAULT_DATE_FORMAT
+            try:
+                DatePattern(pattern)
+            except ValueError as problem:
+                raise self.error(f"attribute {excerpt(name)}: {problem}") from None
+            return Attribute(name, "date", date_format=pattern)
+        if word == b"relational":
+            raise self.error(f"{excerpt(name)} is a relational attribute, which is not supported")
+        hint = "put a name with spaces in quotes" if rest else "use numeric, string, date or {a,b}"
+        written = b" ".join([kind, *rest]).decode()
+        raise self.error(f"attribute {excerpt(name)} has unknown type {excerpt(written)}; {hint}")
+
+    def nominal(self, name: str) -> tuple[Attribute, list[bytes]]:
+        start = self.offset
+        labels: dict[str, bytes] = {}
+        while (token := next(self.tokens)) != b"}":
+            if token == b"\n" and not self._declaration_follows():
+                continue
+            if token in (b"\n", b"{"):
+                raise self.text.error(f"the labels of {excerpt(name)} do not end with }}", start)
+            if (label := unquote(token)) in labels:
+                raise self.error(f"attribute {excerpt(name)} lists {excerpt(label)} twice")
+            labels[label] = token
+        if self.rest_of_line():
+            raise self.error(f"there is more text after the labels of {excerpt(name)}")
+        return Attribute(name, "nominal", tuple(labels)), list(labels.values())
+
+    def _declaration_follows(self) -> bool:
+        line_ends = _TOKEN.match(self.text.content, self.offset)
+        assert line_ends
+        return self.text.content[line_ends.end() : line_ends.end() + 1] in (b"@", b"")

@@ -1,0 +1,199 @@
+"""Writing a data set as ARFF or CSV. The same data gives the same bytes."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import BinaryIO, Literal
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, offsets
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import UsageError
+from mlcli.core.threads import blocks, parallel_stream
+from mlcli.io.arff_header import DEFAULT_DATE_FORMAT
+from mlcli.io.atomic import PathName, atomic_outputs
+from mlcli.io.dates import DatePattern, iso_pattern, iso_texts
+from mlcli.io.powers import powers_of_ten
+from mlcli.io.write_kernel import NUMBER_BYTES, Printer
+
+Format = Literal["arff", "csv", "tsv"]
+
+_SUFFIXES: dict[str, Format] = {".arff": "arff", ".csv": "csv", ".tsv": "tsv"}
+_BLOCK_CELLS = 200_000
+_NEEDS_CSV_QUOTES = re.compile(r'[",;|\t\n\r]|^[#\s]|\s$')
+
+
+def format_of(path: PathName) -> Format:
+    name = os.fspath(path)
+    for suffix, format in _SUFFIXES.items():
+        if name.lower().removesuffix(".gz").endswith(suffix):
+            return format
+    raise UsageError(f"the name {name} gives no format; end it in .arff, .csv or .tsv (and .gz)")
+
+
+def save(
+    data: Dataset,
+    path: PathName,
+    inputs: Iterable[PathName | None] = (),
+    *,
+    format: Format | None = None,
+    lossy: bool = False,
+    decimals: int | None = None,
+) -> None:
+    """Write a file atomically. Unless `lossy`, refuse data that the format cannot hold."""
+    from mlcli.io.losses import check_losses
+
+    format = format or format_of(path)
+    check_losses(data, format, lossy)
+    with atomic_outputs([path], inputs) as (file,):
+        packed = os.fspath(path).lower().endswith(".gz")
+        write(data, file, format, decimals=decimals, packed=packed)
+
+
+def write(
+    data: Dataset,
+    file: BinaryIO,
+    format: Format,
+    *,
+    decimals: int | None = None,
+    header: bool = True,
+    packed: bool = False,
+) -> None:
+    """Write to an open file, gzipped if `packed`. CSV leaves out the weights; see `save`."""
+    Writer(data, format, decimals).write(data, file, header=header, packed=packed)
+
+
+def arff_word(text: str) -> str:
+    """liac-arff's quoting, which misses the empty word, `?` and braces."""
+    from arff import encode_string
+
+    word: str = encode_string(text)
+    misread = text in ("", "?") or any(char in text for char in "{}\x1a\x1b")
+    return f"'{word}'" if word == text and misread else word
+
+
+def _arff_name(name: str) -> str:
+    word = arff_word(name)
+    # liac-arff ends a name at the last such quote on the line, so it must differ from the labels'.
+    if word != name and '"' not in name:
+        return '"' + word[1:-1].replace("\\'", "'").replace("\\%", "%") + '"'
+    return word
+
+
+def _csv_word(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_CSV_QUOTES.search(text) else text
+
+
+def _declaration(attribute: Attribute) -> str:
+    kind: str = attribute.type
+    if attribute.is_nominal:
+        kind = "{" + ",".join(map(arff_word, attribute.values)) + "}"
+    elif attribute.type == "date":
+        kind = f"date {_arff_name(attribute.date_format)}"
+    return f"@attribute {_arff_name(attribute.name)} {kind}"
+
+
+def _rounded(cells: Floats, decimals: int) -> Floats:
+    """Halves go away from zero. Numbers too large to have so many decimals stay as they are."""
+    scale = 10.0**decimals
+    small = np.abs(cells) < 2.0**52 / scale
+    rounded = np.floor(np.abs(np.where(small, cells, 0)) * scale + 0.5) / scale
+    return np.where(small, np.copysign(rounded, cells), cells)
+
+
+class Writer:
+    """Spells a table's header and words once, and then writes any subsets of its rows."""
+
+    def __init__(self, data: Dataset, format: Format, decimals: int | None = None) -> None:
+        self._arff = format == "arff"
+        self._separator = "\t" if format == "tsv" else ","
+        self._decimals = decimals
+        self._quote: Callable[[str], str] = arff_word if self._arff else _csv_word
+        self._moments: dict[int, Floats] = {}
+        attributes = list(data.attributes)
+        # An empty line would be no row at all.
+        words = ["?" if self._arff or len(attributes) == 1 else ""]
+        self._first_words = np.zeros(len(attributes), np.int64)
+        self._word_counts = np.zeros(len(attributes), np.int64)
+        for index, attribute in enumerate(attributes):
+            if attribute.type != "numeric":
+                texts: Iterable[str] = attribute.values
+                if attribute.type == "date":
+                    attributes[index], texts = self._dates(data, index)
+                self._first_words[index] = len(words)
+                words.extend(map(self._quote, texts))
+                self._word_counts[index] = len(words) - self._first_words[index]
+        encoded = [word.encode(errors="replace") for word in words]
+        self._words = b"".join(encoded)
+        self._word_lengths = np.fromiter(map(len, encoded), np.int64)
+        self._word_starts = offsets(self._word_lengths)
+        self._header = self._header_text(data.name, attributes).encode(errors="replace")
+
+    def _header_text(self, relation: str, attributes: list[Attribute]) -> str:
+        if not self._arff:
+            return self._separator.join(_csv_word(each.name) for each in attributes) + "\n"
+        lines = [f"@relation {_arff_name(relation or 'data')}", "", *map(_declaration, attributes)]
+        return "\n".join([*lines, "", "@data", ""])
+
+    def _dates(self, data: Dataset, index: int) -> tuple[Attribute, list[str]]:
+        """Spell each moment, by the attribute's own pattern if that loses nothing."""
+        attribute, column = data.attributes[index], data.column(index)
+        moments = self._moments[index] = np.unique(column[~np.isnan(column)])
+        if not self._arff:
+            return attribute, iso_texts(moments)
+        spelling = attribute.date_format or DEFAULT_DATE_FORMAT
+        pattern = DatePattern(spelling)
+        texts = pattern.format_all(moments)
+        needed = iso_pattern(moments)
+        if not spelling.startswith(needed) and (pattern.parse_all(texts) != moments).any():
+            spelling, texts = needed, DatePattern(needed).format_all(moments)
+        return replace(attribute, date_format=spelling), texts
+
+    def write(
+        self, data: Dataset, file: BinaryIO, *, header: bool = True, packed: bool = False
+    ) -> None:
+        """`data` is the table that the writer was made for, or some of its rows."""
+        if packed:
+            import gzip
+
+            with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as packer:
+                return self.write(data, packer, header=header)  # type: ignore[arg-type]
+        if header:
+            file.write(self._header)
+        pieces = blocks(len(data), max(1, _BLOCK_CELLS // len(data.attributes)))
+        for piece in parallel_stream(lambda rows: self._print(data, rows), pieces):
+            # A pipe may take only part of a piece.
+            while piece:
+                piece = piece[file.write(piece) :]
+        return None
+
+    def _print(self, data: Dataset, rows: slice) -> memoryview:
+        if data.shared_rows is None:
+            cells = data.shared_cells[:, rows].copy()
+        else:
+            cells = data.shared_cells.take(data.shared_rows[rows], axis=1)
+        weights = np.array(data.weights[rows], float) if self._arff else np.ones(cells.shape[1])
+        if np.isinf(cells).any() or not np.isfinite(weights).all():
+            raise data.error("a number is infinite, so it cannot be written")
+        for index, moments in self._moments.items():
+            known = ~np.isnan(cells[index])
+            cells[index, known] = np.searchsorted(moments, cells[index, known])
+        if self._decimals is not None:
+            cells, weights = _rounded(cells, self._decimals), _rounded(weights, self._decimals)
+        room = (cells.size + len(weights)) * NUMBER_BYTES + self._word_bytes(cells)
+        out = np.empty(room, np.uint8).data
+        printer = Printer(out, powers_of_ten(), self._words, self._word_starts.data)
+        separator = ord(self._separator)
+        return out[: printer.rows(cells.data, self._first_words.data, weights.data, separator)]
+
+    def _word_bytes(self, cells: Floats) -> int:
+        """The room that the words need. This is also what keeps the kernel within its table."""
+        worded = np.flatnonzero(self._first_words)
+        codes = cells[worded]
+        if (codes < 0).any() or (codes >= self._word_counts[worded, None]).any():
+            raise ValueError("a cell is not among its attribute's values")
+        words = np.fmax(codes + self._first_words[worded, None], 0).astype(np.intp)
+        return int(self._word_lengths[words].sum())

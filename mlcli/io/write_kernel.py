@@ -1,0 +1,195 @@
+"""Rows as text, each number with the fewest digits that read back to the same double."""
+
+from typing import Any
+
+import cython
+
+NUMBER_BYTES = 32
+"""Room for any number with its separator, or for a weight with its braces."""
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _product_error(a: cython.double, b: cython.double) -> cython.double:
+    """Exactly what rounding took from `a * b` (Dekker)."""
+    a1: cython.double = a * 134217729.0
+    b1: cython.double = b * 134217729.0
+    a1 -= a1 - a
+    b1 -= b1 - b
+    return a1 * b1 - a * b + a1 * (b - b1) + (a - a1) * b1 + (a - a1) * (b - b1)
+
+
+@cython.final
+@cython.cclass
+class Printer:
+    """Prints into `out`, which the caller has made large enough."""
+
+    out: cython.uchar[::1]
+    powers: cython.const[cython.double][::1]
+    power_rests: cython.const[cython.double][::1]
+    words: cython.const[cython.uchar][::1]
+    word_starts: cython.const[cython.longlong][::1]
+    digits: cython.longlong
+    decimals: cython.int
+
+    def __init__(self, out: Any, powers: Any, words: Any, word_starts: Any) -> None:
+        """Word 0 stands for a missing value."""
+        self.out, self.words, self.word_starts = out, words, word_starts
+        self.powers, self.power_rests = powers
+
+    def rows(
+        self,
+        cells: cython.const[cython.double][:, ::1],
+        first_words: cython.const[cython.longlong][::1],
+        weights: cython.const[cython.double][::1],
+        separator: cython.uchar,
+    ) -> int:
+        """A column's first word is 0 if it holds numbers. Returns the number of bytes printed."""
+        at: cython.Py_ssize_t = 0
+        row: cython.Py_ssize_t
+        column: cython.Py_ssize_t
+        cell: cython.double
+        with cython.nogil:
+            for row in range(cells.shape[1]):
+                for column in range(cells.shape[0]):
+                    cell = cells[column, row]
+                    if cell != cell:
+                        at = self._word(at, 0)
+                    elif first_words[column]:
+                        at = self._word(at, first_words[column] + cython.cast(cython.int, cell))
+                    else:
+                        at = self._number(at, cell)
+                    self.out[at] = separator
+                    at += 1
+                if weights[row] != 1:
+                    self.out[at] = 123
+                    at = self._number(at + 1, weights[row])
+                    self.out[at] = 125
+                    at += 2
+                self.out[at - 1] = 10
+        return at
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _word(self, at: cython.Py_ssize_t, word: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        i: cython.Py_ssize_t
+        for i in range(self.word_starts[word], self.word_starts[word + 1]):
+            self.out[at] = self.words[i]
+            at += 1
+        return at
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _number(self, at: cython.Py_ssize_t, value: cython.double) -> cython.Py_ssize_t:
+        self.out[at] = 45
+        at += value < 0
+        value = abs(value)
+        if value == 0:
+            self.out[at] = 48
+            return at + 1
+        if not 1e-60 < value < 1e60:
+            with cython.gil:
+                for byte in repr(float(value)).encode():
+                    self.out[at] = byte
+                    at += 1
+            return at
+        exponent: cython.int = self._exponent(value)
+        self._shortest(value, exponent)
+        if -7 <= exponent < 15:
+            return self._fixed(at, self.digits, self.decimals, exponent)
+        at = self._fixed(at, self.digits, self.decimals + exponent, 0)
+        self.out[at] = 101
+        self.out[at + 1] = 45 if exponent < 0 else 43
+        return self._fixed(at + 2, abs(exponent), 0, 1)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _exponent(self, value: cython.double) -> cython.int:
+        """The power of ten of the first digit."""
+        middle: cython.int = self.powers.shape[0] >> 1
+        index: cython.int = middle
+        while value < self.powers[index]:
+            index -= 1
+        while value >= self.powers[index + 1]:
+            index += 1
+        return index - middle
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _shortest(self, value: cython.double, exponent: cython.int) -> cython.void:
+        """Set `digits` and `decimals` so that `digits / 10**decimals` reads back as `value`."""
+        middle: cython.int = self.powers.shape[0] >> 1
+        self.decimals = 14 - exponent
+        scale: cython.double = self.powers[middle + self.decimals]
+        self.digits = cython.cast(cython.longlong, value * scale + 0.5)
+        # Up to 1e22 the scale is exact, and the division is what a reader will do.
+        if not (0 <= self.decimals <= 22 and self.digits / scale == value):
+            self._longer(value, middle + self.decimals + 2)
+        self._drop_zeros(100_000_000, 8)
+        self._drop_zeros(10_000, 4)
+        self._drop_zeros(100, 2)
+        self._drop_zeros(10, 1)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _longer(self, value: cython.double, index: cython.int) -> cython.void:
+        """Work out 17 digits, which always read back, and keep 15 or 16 if they are near enough."""
+        scale: cython.double = self.powers[index]
+        whole: cython.longlong = cython.cast(cython.longlong, value * scale)
+        rest: cython.double = _product_error(value, scale) + value * self.power_rests[index]
+        nearest: cython.longlong = whole + cython.cast(cython.longlong, rest + 64.5) - 64
+        self.digits = (nearest + 50) // 100
+        if value + (self.digits * 100 - whole - rest) * 1.000001 / scale == value:
+            return
+        self.digits = (whole + cython.cast(cython.longlong, rest + 64) - 59) // 10
+        self.decimals += 1
+        if value + (self.digits * 10 - whole - rest) * 1.000001 / scale != value:
+            self.digits = nearest
+            self.decimals += 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _drop_zeros(self, power: cython.longlong, count: cython.int) -> cython.void:
+        if self.digits % power == 0:
+            self.digits //= power
+            self.decimals -= count
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _fixed(
+        self,
+        at: cython.Py_ssize_t,
+        digits: cython.ulonglong,
+        decimals: cython.int,
+        exponent: cython.int,
+    ) -> cython.Py_ssize_t:
+        """Print `digits / 10**decimals` from the right; its first digit is worth `10**exponent`."""
+        while decimals < 0:
+            digits *= 10
+            decimals += 1
+        point: cython.Py_ssize_t = at + 1 + max(exponent, 0)
+        end: cython.Py_ssize_t = point + decimals + (decimals > 0)
+        i: cython.Py_ssize_t
+        for i in range(end - 1, point, -1):
+            self.out[i] = 48 + digits % 10
+            digits //= 10
+        self.out[point] = 46
+        for i in range(point - 1, at - 1, -1):
+            self.out[i] = 48 + digits % 10
+            digits //= 10
+        return end

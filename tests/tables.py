@@ -7,7 +7,7 @@ from mlcli.core.dataset import Dataset
 
 
 def table(rows, names=None, weights=None):
-    """A column with any text in it is nominal, None is missing, and the last column is the class."""
+    """A column with text in it is nominal, None is missing, and the last column is the class."""
     columns = list(zip(*rows, strict=True))
     names = names or [*(f"x{i + 1}" for i in range(len(columns) - 1)), "y"]
     attributes, cells = [], []

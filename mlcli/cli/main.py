@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import threading
 import warnings
 from importlib import import_module
 from typing import Any, NoReturn
@@ -35,6 +36,7 @@ COMMANDS = {
 }
 INTERRUPTED = 130
 CLOSED_PIPE = 141
+LONG_JOB_SECONDS = 2
 
 
 class LazyGroup(click.Group):
@@ -140,6 +142,17 @@ def _say(kind: str, message: object) -> None:
     click.echo(f"mlcli: {kind}: {printable(str(message))}", err=True)
 
 
+def _recommend_compiling() -> None:
+    from mlcli.core.random_kernel import is_compiled
+
+    if not is_compiled():
+        _say(
+            "note",
+            "this copy runs as pure Python, hundreds of times slower than it could; "
+            "install a C compiler, then reinstall mlcli with pip's --force-reinstall",
+        )
+
+
 def run() -> NoReturn:
     """The `mlcli` program."""
     # mlcli runs its own threads. Those of BLAS would slow start-up and could reorder sums.
@@ -149,6 +162,9 @@ def run() -> NoReturn:
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
+    reminder = threading.Timer(LONG_JOB_SECONDS, _recommend_compiling)
+    reminder.daemon = True
+    reminder.start()
     status = main()
     sys.stderr.flush()
     # Every file is closed by now. This skips a slow teardown, and threads cut off by Ctrl-C.

@@ -102,6 +102,9 @@ class Learner(Configurable, ABC):
     def takes_strings(self) -> bool:
         return False
 
+    def prepare(self, data: Dataset) -> None:  # noqa: B027
+        """Fill `data.shared_cache` with what every fold of `data` is going to need."""
+
     def uses_validation(self, task: Task) -> bool:
         """Whether `Context.validation`, if given, shapes the model."""
         return False

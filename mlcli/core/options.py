@@ -28,6 +28,8 @@ class Option:
     high: float = math.inf
     above: float = -math.inf
     advanced: bool = False
+    file: bool = False
+    """Any text that is not one of the `choices` names a file."""
 
     def parse(self, given: OptionValue) -> OptionValue:
         text = value_text(given)
@@ -38,7 +40,7 @@ class Option:
             return word
         if "bool" in self.kinds and word in _TRUTH:
             return _TRUTH[word]
-        if "str" in self.kinds and not self.choices:
+        if "str" in self.kinds and (self.file or not self.choices):
             return text
         if "int" in self.kinds or "float" in self.kinds:
             try:
@@ -53,7 +55,7 @@ class Option:
 
     def accepts(self) -> str:
         """The allowed values, in words."""
-        allowed = list(self.choices)
+        allowed = [*self.choices, "a file"] if self.file else list(self.choices)
         if "bool" in self.kinds:
             allowed = ["true", "false"]
         elif "int" in self.kinds or "float" in self.kinds:
@@ -105,6 +107,14 @@ class Configurable:
 
     def options(self) -> dict[str, OptionValue]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def files(self) -> dict[str, str]:
+        """The options that are set to the name of a file."""
+        return {
+            each.name: getattr(self, each.name)
+            for each in self.declared()
+            if each.file and getattr(self, each.name) not in each.choices
+        }
 
     def with_options(self, changes: Mapping[str, OptionValue]) -> Self:
         known = self.options()

@@ -39,12 +39,12 @@ Block = str | Table | Verbatim
 class Report:
     """`blocks` are for people and `json` is for scripts. CSV is `sheet`, or the first table.
 
-    `json` may be a function, so that a large structure is built only when it is asked for.
+    `json` and `sheet` may be functions, so that they are built only when asked for.
     """
 
     blocks: Sequence[Block]
     json: dict[str, Any] | Callable[[], dict[str, Any]]
-    sheet: Table | None = None
+    sheet: Table | Callable[[], Table] | None = None
 
 
 def number_text(value: float) -> str:
@@ -73,3 +73,7 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, float):
         return number_text(cell)
     return "-" if cell is None else str(cell)
+
+
+def plural(number: float, noun: str) -> str:
+    return f"{count(number).text} {noun}{'' if number == 1 else 's'}"

@@ -47,7 +47,8 @@ def _csv(report: Report) -> str:
     import csv
     import io
 
-    table = report.sheet or next((b for b in report.blocks if isinstance(b, Table)), None)
+    sheet = report.sheet() if callable(report.sheet) else report.sheet
+    table = sheet or next((b for b in report.blocks if isinstance(b, Table)), None)
     if table is None:
         raise UsageError("this result is not a table, so it has no CSV form; try --format json")
     out = io.StringIO()

@@ -1,0 +1,111 @@
+"""The functions that `import mlcli` offers."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from mlcli.core.dataset import Dataset, Task
+from mlcli.core.filter import Filter
+from mlcli.core.learner import Learner
+from mlcli.core.threads import using_jobs
+from mlcli.evaluate.crossval import Plan, cross_validate, without_group
+from mlcli.evaluate.evaluation import Evaluation
+from mlcli.evaluate.scoring import evaluate
+from mlcli.io import read as reader
+from mlcli.io.options import ReadOptions
+from mlcli.model.decision import Costs, Decision
+from mlcli.model.model import Model
+from mlcli.model.recipe import Recipe
+
+CostsSource = Costs | str | os.PathLike[str] | None
+Columns = Iterable[str | int] | str
+
+
+def read(
+    source: Any,
+    *,
+    class_column: str | int | None = "last",
+    task: Task | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    nominal: Columns = (),
+    numeric: Columns = (),
+    ignore: Columns = (),
+    like: Model | Dataset | None = None,
+) -> Dataset:
+    """Read an ARFF or CSV file, a bundled `@name`, or a pandas or Arrow table.
+
+    With `like`, the columns take the types that they have in that model or data set.
+    """
+
+    def names(columns: Columns) -> tuple[str, ...]:
+        return (columns,) if isinstance(columns, str) else tuple(map(str, columns))
+
+    options = ReadOptions(
+        class_column=class_column if like is None else None,
+        task=task,
+        delimiter=delimiter,
+        header=header,
+        encoding=encoding,
+        nominal=names(nominal),
+        numeric=names(numeric),
+        ignore=names(ignore),
+        like=() if like is None else like.attributes,
+    )
+    return reader.read(source, options)
+
+
+def train(
+    data: Dataset,
+    learner: str | Learner | None = None,
+    *,
+    filters: Iterable[str | Filter] | str = (),
+    validation: Dataset | None = None,
+    costs: CostsSource = None,
+    reject_below: float | None = None,
+    seed: int = 1,
+    jobs: int | None = None,
+) -> Model:
+    """Fit a model. `learner` and `filters` are written as on the command line: `knn:k=3`."""
+    with using_jobs(jobs):
+        return _recipe(learner, filters, costs, reject_below).fit(data, seed, validation)
+
+
+def test(model: Model, data: Dataset, *, jobs: int | None = None) -> Evaluation:
+    """Score a model on labelled rows."""
+    with using_jobs(jobs):
+        return evaluate(model, data)
+
+
+def crossval(
+    data: Dataset,
+    learner: str | Learner | None = None,
+    *,
+    folds: int | str = 10,
+    repeats: int = 1,
+    group: str | int | None = None,
+    filters: Iterable[str | Filter] | str = (),
+    costs: CostsSource = None,
+    reject_below: float | None = None,
+    seed: int = 1,
+    jobs: int | None = None,
+) -> Evaluation:
+    """Cross-validate a learner, with the filters fitted inside each fold."""
+    recipe = _recipe(learner, filters, costs, reject_below)
+    data, groups = without_group(data, group)
+    with using_jobs(jobs):
+        return cross_validate(recipe, data, Plan(folds, repeats, seed, groups))
+
+
+def _recipe(
+    learner: str | Learner | None,
+    filters: Iterable[str | Filter] | str,
+    costs: CostsSource,
+    reject_below: float | None,
+) -> Recipe:
+    if costs is not None and not isinstance(costs, Costs):
+        from mlcli.model.costs_file import read_costs
+
+        costs = read_costs(costs)
+    return Recipe.parse(learner, filters, Decision(costs, reject_below))

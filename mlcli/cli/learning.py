@@ -1,0 +1,152 @@
+"""The options that say how to train and to decide, and reading data to suit them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import click
+
+from mlcli.cli.options import Decorator, bundle, filter_option
+
+if TYPE_CHECKING:
+    from mlcli.core.attribute import Attribute
+    from mlcli.core.dataset import Dataset
+    from mlcli.io.options import ReadOptions
+    from mlcli.model.decision import Decision
+    from mlcli.model.model import Model
+    from mlcli.model.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Deciding:
+    costs: str | None
+    reject_below: float | None
+
+    def decision(self) -> "Decision":
+        from mlcli.model.decision import Decision
+
+        if self.costs is None:
+            return Decision(None, self.reject_below)
+        from mlcli.model.costs_file import read_costs
+
+        return Decision(read_costs(self.costs), self.reject_below)
+
+
+@dataclass(frozen=True)
+class Learning(Deciding):
+    learner: str | None
+    filters: tuple[str, ...]
+
+    def read(self, source: str, reading: "ReadOptions") -> tuple["Recipe", "Dataset"]:
+        """The recipe comes first, so that a mistake in it is reported before a long read."""
+        from mlcli.io.read import read
+        from mlcli.model.recipe import Recipe
+
+        recipe = Recipe.parse(self.learner, self.filters, self.decision())
+        data = read(source, replace(reading, prefer_numeric_class=recipe.only_regression))
+        return recipe.for_data(data), data
+
+
+def read_like(source: str, reading: "ReadOptions", like: tuple["Attribute", ...]) -> "Dataset":
+    """Read test data with the types of the training data."""
+    from mlcli.io.read import read
+
+    unset = {"class_column": None, "task": None, "ignore": (), "nominal": (), "numeric": ()}
+    return read(source, replace(reading, like=like, **unset))  # type: ignore[arg-type]
+
+
+def read_held_out(
+    validation: str | None, test: str | None, reading: "ReadOptions", data: "Dataset"
+) -> tuple["Dataset | None", "Dataset | None"]:
+    def read(source: str | None) -> "Dataset | None":
+        return None if source is None else read_like(source, reading, data.attributes)
+
+    return read(validation), read(test)
+
+
+def model_files(model: "Model", path: str | None) -> dict[str, Callable[[], list[bytes]]]:
+    """What `-o` asks for, as `Output.show` takes it."""
+    if path is None:
+        return {}
+    if path == "-":
+        raise click.UsageError("the report goes to standard output, so -o needs a file's name")
+    from mlcli.model.file import model_bytes
+
+    return {path: lambda: model_bytes(model)}
+
+
+_DECIDING = {
+    "costs": click.option(
+        "--costs",
+        metavar="FILE",
+        help="A CSV cost matrix (rows actual, columns predicted): answer at least expected cost.",
+    ),
+    "reject_below": click.option(
+        "--reject-below",
+        type=float,
+        metavar="P",
+        help="Give no answer when the likeliest label's probability is under P.",
+    ),
+}
+
+deciding_options = bundle("deciding", Deciding, **_DECIDING)
+learning_options = bundle(
+    "learning",
+    Learning,
+    learner=click.option(
+        "-l",
+        "--learner",
+        metavar="NAME[:OPTIONS]",
+        shell_complete=lambda _, __, start: complete_learner(start),
+        help="Such as knn:k=3; see `mlcli learners`.  [default: tree, or linear for numbers]",
+    ),
+    filters=filter_option,
+    **_DECIDING,
+)
+loss_option = click.option(
+    "--loss",
+    type=click.Choice(["zero_one", "squared", "absolute", "cost"]),
+    help="The loss to report and select by.  [default: zero_one, cost with --costs, or squared]",
+)
+model_output_option = click.option(
+    "-o", "--output", "model_file", metavar="MODEL", help="Save the model in this file."
+)
+validation_option = click.option("--validation", metavar="FILE", help="Validation data.")
+test_option = click.option("--test", metavar="FILE", help="Test data.")
+
+
+def complete_learner(start: str) -> list[str]:
+    from mlcli.learners.catalogue import LEARNERS
+
+    return [name for name in LEARNERS.places if name.startswith(start)]
+
+
+def _parse_folds(_: click.Context, __: click.Parameter, text: str | None) -> int | str | None:
+    if text is None or text.lower() == "loo":
+        return text and "loo"
+    if not text.isdecimal() or int(text) < 2:
+        raise click.BadParameter(f"{text!r} is not a whole number from 2, or loo.")
+    return int(text)
+
+
+def folds_option(default: str | None, help: str = "How many folds; loo leaves one out.") -> Decorator:
+    return click.option(
+        "--folds",
+        default=default,
+        type=str,
+        show_default=True,
+        metavar="K|loo",
+        callback=_parse_folds,
+        help=help,
+    )
+
+
+def repeats_option(default: int) -> Decorator:
+    return click.option(
+        "--repeats",
+        type=click.IntRange(1, 1000),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help="Repeat with the following seeds.",
+    )

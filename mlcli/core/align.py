@@ -1,0 +1,140 @@
+"""Matching a data set to the attributes that a model was trained on, by name."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import listing, note
+from mlcli.core.limits import check_cells
+
+
+def align(data: Dataset, attributes: Sequence[Attribute], class_index: int | None) -> Dataset:
+    """The columns of `attributes`, in their order and with their label numbers.
+
+    Labels that `attributes` lacks are added after the known ones. An absent class is missing.
+    """
+    if data.attributes == tuple(attributes) and data.class_index == class_index:
+        return data
+    found = match_names([attribute.name for attribute in attributes], data.names)
+    absent = [
+        repr(attribute.name)
+        for index, attribute in enumerate(attributes)
+        if found[index] is None and index != class_index
+    ]
+    if absent:
+        raise data.error(
+            f"the model needs the attribute{'s' * (len(absent) > 1)} {listing(absent)}, "
+            f"but the columns here are {listing(data.names)}"
+        )
+    check_cells(len(data), len(attributes), "matching the data to the model", data.source)
+    matched, columns = [], []
+    for wanted, source in zip(attributes, found, strict=True):
+        attribute, column = _column_as(wanted, data, source)
+        matched.append(attribute)
+        columns.append(column)
+    _note_unseen(data, attributes, matched, columns)
+    untouched = found == list(range(len(data.attributes))) and all(
+        np.shares_memory(column, data.cells[index]) or not len(column)
+        for index, column in enumerate(columns)
+    )
+    return data.with_columns(matched, data.cells if untouched else np.stack(columns), class_index)
+
+
+def match_names(names: Sequence[str], known: Sequence[str]) -> list[int | None]:
+    """Where each name is in `known`. Letter case is ignored where that leaves no doubt."""
+    positions = {name: index for index, name in enumerate(known)}
+    found = [positions.get(name) for name in names]
+    if None not in found:
+        return found
+    spellings = Counter(_folded(name) for name in (*names, *known))
+    folded = {_folded(name): index for index, name in enumerate(known)}
+    ours = Counter(_folded(name) for name in names)
+    return [
+        folded.get(key) if index is None and spellings[key] == 2 and ours[key] == 1 else index
+        for index, key in zip(found, map(_folded, names), strict=True)
+    ]
+
+
+def _folded(name: str) -> str:
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def _column_as(wanted: Attribute, data: Dataset, source: int | None) -> tuple[Attribute, Floats]:
+    if source is None:
+        return wanted, np.full(len(data), np.nan)
+    given, column = data.attributes[source], data.cells[source]
+    if wanted.is_number and given.type == wanted.type:
+        return wanted, column
+    known = ~np.isnan(column)
+    if not known.any():
+        return wanted, column
+    if wanted.type == "numeric" and not given.is_number:
+        return wanted, _recode(column, _numbers(given, column[known], data))
+    if wanted.is_number:
+        raise data.error(f"{given.name!r} is {given.type} here, but {wanted.type} in training")
+    if given.is_number:
+        distinct = np.unique(column[known])
+        column = np.where(known, np.searchsorted(distinct, column), np.nan)
+        given = replace(given, values=_spell_numbers(given, distinct, wanted.values))
+    if wanted.type == "string":
+        return replace(wanted, values=given.values), column
+    if given.values == wanted.values:
+        return wanted, column
+    used = np.bincount(column[known].astype(np.intp), minlength=len(given.values)) > 0
+    labels = list(wanted.values)
+    codes = np.full(len(given.values), np.nan)
+    for old, new in enumerate(match_names(given.values, wanted.values)):
+        if new is not None:
+            codes[old] = new
+        elif used[old]:
+            codes[old] = len(labels)
+            labels.append(given.values[old])
+    return replace(wanted, values=tuple(labels)), _recode(column, codes)
+
+
+def _recode(column: Floats, codes: Floats) -> Floats:
+    return np.append(codes, np.nan)[np.nan_to_num(column, nan=-1).astype(np.intp)]
+
+
+def _as_number(label: str) -> float:
+    try:
+        return float(label)
+    except ValueError:
+        return np.nan
+
+
+def _numbers(given: Attribute, cells: Floats, data: Dataset) -> Floats:
+    numbers = np.array([_as_number(label) for label in given.values])
+    wrong = cells[~np.isfinite(numbers[cells.astype(np.intp)])]
+    if len(wrong):
+        raise data.error(
+            f"{given.name!r} was numeric in training, but holds {given.text(wrong[0])!r} here"
+        )
+    return numbers
+
+
+def _spell_numbers(given: Attribute, numbers: Floats, labels: Sequence[str]) -> tuple[str, ...]:
+    """Numbers as labels, spelt as training spelt them."""
+    spelling = {_as_number(label): label for label in reversed(labels)}
+    return tuple(spelling.get(number) or given.text(number) for number in numbers.tolist())
+
+
+def _note_unseen(
+    data: Dataset, known: Sequence[Attribute], found: Sequence[Attribute], columns: list[Floats]
+) -> None:
+    reports, total = [], 0
+    for before, after, column in zip(known, found, columns, strict=True):
+        if before.is_nominal and len(after.values) > len(before.values):
+            total += int(np.count_nonzero(column >= len(before.values)))
+            unseen = map(repr, after.values[len(before.values) :])
+            reports.append(f"{before.name} = {listing(unseen, 3)}")
+    if reports:
+        cells = "1 cell holds a value" if total == 1 else f"{total} cells hold values"
+        note(f"{data.source or data.name}: {cells} not seen in training ({listing(reports, 4)})")

@@ -1,0 +1,96 @@
+"""Cross-validation, pooled over the folds."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, offsets
+from mlcli.core.dataset import Dataset, find_column
+from mlcli.core.errors import UsageError
+from mlcli.core.folds import Fold, folds, group_numbers
+from mlcli.core.limits import check_cells
+from mlcli.core.predictions import Predictions
+from mlcli.core.progress import tracked
+from mlcli.core.threads import parallel_stream
+from mlcli.evaluate.evaluation import Evaluation
+from mlcli.evaluate.scoring import require_labelled, score
+from mlcli.model.decision import Costs
+from mlcli.model.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """How to divide the rows. `folds` is a number or `loo`; repeat r uses the seed plus r."""
+
+    folds: int | str = 10
+    repeats: int = 1
+    seed: int = 1
+    groups: Floats | None = None
+
+    def __post_init__(self) -> None:
+        if self.folds != "loo" and not (isinstance(self.folds, int) and self.folds >= 2):
+            raise UsageError(f"folds must be a whole number from 2, or loo, not {self.folds!r}")
+        if self.repeats < 1:
+            raise UsageError(f"repeats must be at least 1, not {self.repeats}")
+
+    def fold_count(self, data: Dataset) -> int:
+        if self.folds != "loo":
+            return int(self.folds)
+        units = len(data) if self.groups is None else int(group_numbers(self.groups).max()) + 1
+        return max(units, 2)
+
+    def divide(self, data: Dataset) -> Iterator[Fold]:
+        for repeat in range(self.repeats):
+            yield from folds(data, self.fold_count(data), self.seed + repeat, self.groups)
+
+    def describe(self) -> str:
+        unit = "row" if self.groups is None else "group"
+        once = f"leave-one-{unit}-out" if self.folds == "loo" else f"{self.folds}-fold"
+        return once if self.repeats == 1 else f"{self.repeats} times {once}"
+
+
+def without_group(data: Dataset, group: str | int | None) -> tuple[Dataset, Floats | None]:
+    """Take the `--group` column out: it names rows, so it is not there to be learnt from."""
+    if group is None:
+        return data, None
+    index = find_column(data.names, group, "group column")
+    if index == data.class_index:
+        raise UsageError("the class cannot be the group: each fold would test an unseen class")
+    others = [each for each in range(len(data.attributes)) if each != index]
+    return data.select(others), data.column(index)
+
+
+def cross_validate(recipe: Recipe, data: Dataset, plan: Plan) -> Evaluation:
+    recipe = recipe.for_data(data)
+    data = recipe.shared_by_folds(data)
+    if plan.folds == "loo" and plan.groups is None and plan.repeats == 1:
+        predictions = recipe.leave_one_out(data, plan.seed)
+        if predictions is not None:
+            return score(predictions, recipe.decision.costs)
+
+    def predict_fold(fold: Fold) -> Predictions:
+        return recipe.fit(data.take(fold[0]), plan.seed).predictions(data.take(fold[1]))
+
+    return pool_folds(predict_fold, data, plan, recipe.decision.costs)
+
+
+def pool_folds(
+    predict_fold: Callable[[Fold], Predictions], data: Dataset, plan: Plan, costs: Costs | None
+) -> Evaluation:
+    columns = max(len(data.class_attribute.values), 4)
+    check_cells(len(data) * plan.repeats, columns, "keeping every repeat's predictions")
+    total = plan.fold_count(data) * plan.repeats
+    parts = list(tracked(parallel_stream(predict_fold, plan.divide(data)), total, "folds"))
+    return require_labelled(pooled(parts, plan, costs), data.source)
+
+
+def pooled(parts: list[Predictions], plan: Plan, costs: Costs | None) -> Evaluation:
+    evaluation = score(Predictions.join(parts), costs)
+    evaluation.repeats = plan.repeats
+    # The spread over folds of one row each says nothing that the pooled error does not.
+    if plan.folds != "loo" or plan.groups is not None:
+        starts = offsets(np.array([len(part) for part in parts])).tolist()
+        evaluation.folds = [slice(start, end) for start, end in pairwise(starts)]
+    return evaluation

@@ -1,0 +1,118 @@
+"""The figures of one set of predictions. An undefined figure is NaN."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, row_numbers
+from mlcli.core.errors import DataError, UsageError, suggestion
+from mlcli.core.limits import check_cells
+from mlcli.core.predictions import Predictions
+from mlcli.core.threads import parallel_map
+from mlcli.evaluate.ranking import Ranking
+from mlcli.model.decision import Costs
+
+Z_95 = 1.959963984540054
+
+
+def whole(weight: float) -> float:
+    """A sum of row weights, as an int when it is a whole number."""
+    return int(weight) if float(weight).is_integer() else float(weight)
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom != 0)
+
+
+class Evaluation(ABC):
+    """Rows with no class are left out; `unlabelled` counts them."""
+
+    figure_names: ClassVar[tuple[str, ...]]
+
+    def __init__(self, predictions: Predictions, costs: Costs | None = None) -> None:
+        known = ~np.isnan(predictions.actual)
+        self.all_predictions = predictions
+        self.predictions = predictions if known.all() else predictions.take(row_numbers(known))
+        self.unlabelled = len(predictions) - len(self.predictions)
+        self.costs = costs
+        self.folds: Sequence[slice] = ()
+        """For a cross-validation, where each fold lies in `all_predictions`."""
+        self.repeats = 1
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{name}={self.figure(name):.6g}" for name in self.figure_names[:4])
+        return f"<{type(self).__name__} {shown}>"
+
+    @cached_property
+    def rows(self) -> float:
+        return whole(self.predictions.weights.sum())
+
+    def figure(self, name: str) -> float:
+        if name not in self.figure_names:
+            raise UsageError(f"no metric {name!r} here; {suggestion(name, self.figure_names)}")
+        return float(value) if isinstance(value := getattr(self, name), float) else value
+
+    def available_figures(self) -> list[str]:
+        return [name for name in self.figure_names if self.costs or "cost" not in name]
+
+    def figures(self) -> dict[str, Any]:
+        return {name: self.figure(name) for name in self.available_figures()}
+
+    @abstractmethod
+    def choose_loss(self, loss: str | None) -> str:
+        """Check a `--loss` against the task, or pick the default."""
+
+    @abstractmethod
+    def row_losses(self, loss: str, answers: Floats) -> Floats: ...
+
+    def loss(self, loss: str | None = None) -> float:
+        return self._mean(self.row_losses(self.choose_loss(loss), self.predictions.predicted))
+
+    def baseline_loss(self, loss: str | None = None) -> float:
+        return self._mean(self.row_losses(self.choose_loss(loss), self.predictions.baseline))
+
+    def fold_losses(self, loss: str | None = None) -> Floats:
+        parts = (type(self)(self.all_predictions.take(fold), self.costs) for fold in self.folds)
+        return np.array([part.loss(loss) for part in parts if part.rows])
+
+    def interval(self, loss: str | None = None) -> tuple[float, float]:
+        """A 95% interval: Wilson's for the error rate, and Student's for other mean losses."""
+        loss = self.choose_loss(loss)
+        weights = self.predictions.weights / self.rows
+        # Unequal weights, and repeats of the same rows, bring less evidence than their sum says.
+        n = 1 / float((weights**2).sum()) / self.repeats
+        mean = self.loss(loss)
+        if loss == "zero_one":
+            centre = mean + Z_95**2 / (2 * n)
+            half = Z_95 * math.sqrt(max(mean * (1 - mean), 0) / n + Z_95**2 / (4 * n * n))
+            shrink = 1 + Z_95**2 / n
+            return max((centre - half) / shrink, 0), min((centre + half) / shrink, 1)
+        if n < 1.5:
+            return math.nan, math.nan
+        losses = self.row_losses(loss, self.predictions.predicted)
+        with np.errstate(over="ignore", invalid="ignore"):
+            half = _student_95(n - 1) * math.sqrt(self._mean((losses - mean) ** 2) / (n - 1))
+        return max(mean - half, min(0, losses.min())), mean + half
+
+    def _mean(self, values: Floats) -> float:
+        with np.errstate(over="ignore", invalid="ignore"):
+            total = float((values * self.predictions.weights).sum())
+        return total / self.rows if self.rows else math.nan
+
+
+def _student_95(freedom: float) -> float:
+    """Student's two-sided 95% point. From 10 on, a series is within 0.01% and spares an import."""
+    if freedom < 10:
+        from scipy.special import stdtrit
+
+        return float(stdtrit(freedom, 0.975))
+    z = Z_95
+    terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96
+    third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    return z + terms[0] / freedom + terms[1] / freedom**2 + third / freedom**3
+
+

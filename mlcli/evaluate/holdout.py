@@ -1,0 +1,60 @@
+"""Training rows with the rows held out from them, and a model scored on each part."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from mlcli.core.align import align
+from mlcli.core.arrays import Floats
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import UsageError, note
+from mlcli.core.folds import parse_ratios, parts
+from mlcli.evaluate.evaluation import Evaluation
+from mlcli.evaluate.scoring import evaluate
+from mlcli.model.model import Model
+
+PART_NAMES = {2: ("train", "test"), 3: ("train", "validation", "test")}
+
+
+def hold_out(
+    data: Dataset,
+    split: str | None = None,
+    validation: Dataset | None = None,
+    test: Dataset | None = None,
+    seed: int = 1,
+    groups: Floats | None = None,
+) -> dict[str, Dataset]:
+    """The parts that there are, by name: `train`, `validation`, `test`, with the same columns."""
+    found = {"train": data}
+    if split is not None:
+        ratios = parse_ratios(split)
+        rows = parts(data, ratios, seed, groups)
+        found = dict(zip(PART_NAMES[len(ratios)], map(data.take, rows), strict=True))
+    for name, given in ("validation", validation), ("test", test):
+        if given is not None and name in found:
+            raise UsageError(f"--split {split} already makes a {name} set; drop it or --{name}")
+        if given is not None:
+            found[name] = align(given, data.attributes, data.class_index)
+    return {name: found[name] for name in PART_NAMES[3] if name in found}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`fitted_on` names the parts whose rows shaped the model, so that they estimate nothing."""
+
+    results: dict[str, Evaluation]
+    fitted_on: set[str] = field(default_factory=set)
+
+
+def score_parts(model: Model, datasets: dict[str, Dataset], wanted: Collection[str]) -> Scores:
+    scores = Scores({}, {"train"})
+    if model.learner.uses_validation(model.task):
+        scores.fitted_on.add("validation")
+    for name, data in datasets.items():
+        if name not in wanted:
+            continue
+        data = model.preparation.aligned(data)
+        scores.results[name] = evaluate(model, data)
+        if name != "train" and model.was_trained_on(data):
+            scores.fitted_on.add(name)
+            note(f"the {name} rows are the training rows, so their error estimates nothing")
+    return scores

@@ -1,0 +1,57 @@
+"""The figures of predictions for a numeric class."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, row_numbers
+from mlcli.core.errors import DataError, UsageError, suggestion
+from mlcli.core.limits import check_cells
+from mlcli.core.predictions import Predictions
+from mlcli.core.threads import parallel_map
+from mlcli.evaluate.ranking import Ranking
+from mlcli.model.decision import Costs
+
+from mlcli.evaluate.evaluation import Evaluation
+
+
+class Regression(Evaluation):
+    figure_names = ("rows", "squared_loss", "absolute_loss", "rmse", "correlation")
+
+    @property
+    def squared_loss(self) -> float:
+        return self.loss("squared")
+
+    @property
+    def absolute_loss(self) -> float:
+        return self.loss("absolute")
+
+    @property
+    def rmse(self) -> float:
+        return math.sqrt(self.squared_loss)
+
+    @property
+    def correlation(self) -> float:
+        actual, predicted = self.predictions.actual, self.predictions.predicted
+        with np.errstate(over="ignore", invalid="ignore"):
+            if not self.rows or not np.ptp(actual) or not np.ptp(predicted):
+                return math.nan
+            actual, predicted = actual - self._mean(actual), predicted - self._mean(predicted)
+            spread = math.sqrt(self._mean(actual**2)) * math.sqrt(self._mean(predicted**2))
+            return self._mean(actual * predicted) / spread if spread else math.nan
+
+    def choose_loss(self, loss: str | None) -> str:
+        if loss not in (None, "squared", "absolute"):
+            raise UsageError(f"{loss} loss is for a nominal class; use squared or absolute")
+        return loss or "squared"
+
+    def row_losses(self, loss: str, answers: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            residuals = answers - self.predictions.actual
+            return residuals**2 if loss == "squared" else np.abs(residuals)
+
+

@@ -1,0 +1,92 @@
+"""Dataclasses to JSON and a block of array bytes, and back. Type hints say what is allowed."""
+
+import dataclasses
+import math
+import types
+import typing
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+
+from mlcli.core.arrays import Bools, Floats, Ints, Longs
+from mlcli.core.errors import require
+
+_STORED_TYPES: dict[Any, str] = {Floats: "<f8", Ints: "<i4", Longs: "<i8", Bools: "|b1"}
+_ALIGNMENT = 8
+
+
+@cache
+def _fields(kind: Any) -> dict[str, Any]:
+    hints = typing.get_type_hints(kind)
+    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+
+
+def _without_none(hint: Any) -> tuple[Any, bool]:
+    if typing.get_origin(hint) not in (types.UnionType, typing.Union):
+        return hint, False
+    (inner,) = (each for each in typing.get_args(hint) if each is not types.NoneType)
+    return inner, True
+
+
+class Encoder:
+    def __init__(self) -> None:
+        self._pieces: list[bytes | memoryview] = []
+        self._size = 0
+
+    def array_bytes(self) -> bytes:
+        return b"".join(self._pieces)
+
+    def encode(self, value: Any, hint: Any) -> Any:
+        if value is None:
+            return None
+        hint, _ = _without_none(hint)
+        if hint in (bool, int, float, str):
+            return hint(value)
+        if hint in _STORED_TYPES:
+            return self._array(np.asarray(value, _STORED_TYPES[hint]))
+        if typing.get_origin(hint) is tuple:
+            return [self.encode(each, typing.get_args(hint)[0]) for each in value]
+        if typing.get_origin(hint) is Literal:
+            return value
+        return {name: self.encode(getattr(value, name), h) for name, h in _fields(hint).items()}
+
+    def _array(self, array: np.ndarray) -> dict[str, Any]:
+        start, padding = self._size, -array.nbytes % _ALIGNMENT
+        self._pieces += [array.ravel().view(np.uint8).data, bytes(padding)]
+        self._size += array.nbytes + padding
+        return {"shape": list(array.shape), "at": start}
+
+
+class Decoder:
+    def __init__(self, array_bytes: bytes) -> None:
+        self._bytes = array_bytes
+        self._position = 0
+
+    def decode(self, stored: Any, hint: Any) -> Any:
+        hint, optional = _without_none(hint)
+        if stored is None and optional:
+            return None
+        if hint in (bool, int, float, str):
+            require(type(stored) is hint, f"a field should hold {hint.__name__}")
+            require(hint is not str or stored.encode(errors="ignore").decode() == stored, "bad text")
+            return stored
+        if hint in _STORED_TYPES:
+            return self._array(stored["shape"], stored["at"], np.dtype(_STORED_TYPES[hint]))
+        if typing.get_origin(hint) is tuple:
+            require(type(stored) is list, "a field should hold a list")
+            return tuple(self.decode(each, typing.get_args(hint)[0]) for each in stored)
+        if typing.get_origin(hint) is Literal:
+            require(stored in typing.get_args(hint), "a field holds an unknown word")
+            return stored
+        fields = _fields(hint)
+        require(stored.keys() == fields.keys(), f"the fields of {hint.__name__} are wrong")
+        return hint(**{name: self.decode(stored[name], h) for name, h in fields.items()})
+
+    def _array(self, shape: list[int], start: int, stored: np.dtype) -> np.ndarray:
+        # Arrays may not share bytes, so a small file cannot pose as a huge model.
+        require(start == self._position, "an array is out of place")
+        require(all(type(n) is int and 0 <= n < 2**40 for n in shape), "an array has a bad shape")
+        array = np.frombuffer(self._bytes, stored, math.prod(shape), start).reshape(shape)
+        self._position += array.nbytes + -array.nbytes % _ALIGNMENT
+        return array.astype(stored.newbyteorder("="), copy=False)

@@ -1,0 +1,59 @@
+"""From probabilities to an answer: the likeliest label, the cheapest one, or none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.align import match_names
+from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute
+from mlcli.core.errors import DataError, UsageError, listing, require
+
+
+@dataclass(frozen=True, eq=False)
+class Costs:
+    """`matrix[i, j]` is the cost of answering `labels[j]` when the class is `labels[i]`."""
+
+    labels: tuple[str, ...]
+    matrix: Floats
+
+    def __post_init__(self) -> None:
+        require(self.matrix.shape == (len(self.labels),) * 2, "the cost matrix is not square")
+        require(np.isfinite(self.matrix).all(), "every cost must be a finite number")
+
+    def for_labels(self, labels: tuple[str, ...]) -> Floats:
+        """The matrix with its rows and columns in the order of `labels`."""
+        found = match_names(labels, self.labels)
+        absent = [repr(label) for label, at in zip(labels, found, strict=True) if at is None]
+        if absent:
+            raise DataError(f"the cost matrix has no row and column for {listing(absent)}")
+        order = np.array(found, np.intp)
+        return self.matrix[np.ix_(order, order)]
+
+
+@dataclass(frozen=True)
+class Decision:
+    costs: Costs | None = None
+    reject_below: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.reject_below is not None and not 0 <= self.reject_below <= 1:
+            raise UsageError(f"--reject-below is a probability, 0 to 1, not {self.reject_below}")
+
+    def check(self, target: Attribute) -> None:
+        if target.is_number and self != Decision():
+            raise UsageError(
+                f"--costs and --reject-below need a nominal class, but {target.name!r} is numeric"
+            )
+        if self.costs:
+            self.costs.for_labels(target.values)
+
+    def choose(self, probabilities: Floats, target: Attribute) -> Floats:
+        """A label number per row, or NaN to reject it. The first label wins a tie."""
+        chosen = probabilities.argmax(axis=1)
+        confidence = np.take_along_axis(probabilities, chosen[:, None], axis=1)[:, 0]
+        if self.costs:
+            matrix = self.costs.for_labels(target.values[: probabilities.shape[1]])
+            # Unlike a BLAS product, einsum rounds the same way however many rows there are.
+            chosen = np.einsum("ra,ap->rp", probabilities, matrix).argmin(axis=1)
+        return np.where((confidence > 0) & (confidence >= (self.reject_below or 0)), chosen, np.nan)

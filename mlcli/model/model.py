@@ -1,0 +1,179 @@
+"""A fitted recipe: it takes data as the user has it and gives answers."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlcli.core.align import align
+from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute, Value
+from mlcli.core.dataset import Dataset, Task
+from mlcli.core.filter import Filter, Transform
+from mlcli.core.learner import Learner, Predictor, Schema
+from mlcli.core.limits import check_cells
+from mlcli.core.predictions import Predictions
+from mlcli.model.decision import Decision
+
+
+def fingerprint(data: Dataset) -> str:
+    """A SHA-256 hash of the names, labels, cells and weights."""
+    import hashlib
+
+    digest = hashlib.sha256(ascii([(a.name, a.type, a.values) for a in data.attributes]).encode())
+    for column in (*map(data.column, range(len(data.attributes))), data.weights):
+        # NaN has many spellings in bits.
+        if len(column) and np.isnan(column.min()):
+            column = np.where(np.isnan(column), np.inf, column)
+        digest.update(np.ascontiguousarray(column, "<f8").data)
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a model came from. Most models are never saved, so hashing waits until it is asked."""
+
+    relation: str
+    rows: int
+    seed: int
+    training: Dataset | str
+
+    @staticmethod
+    def of(data: Dataset, seed: int) -> "Origin":
+        return Origin(data.name, len(data), seed, data)
+
+    @cached_property
+    def sha256(self) -> str:
+        return self.training if isinstance(self.training, str) else fingerprint(self.training)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The steps around the predictor: align and filter before it, decide after it."""
+
+    attributes: tuple[Attribute, ...]
+    class_index: int
+    filters: tuple[Filter, ...]
+    transforms: tuple[Transform, ...]
+    decision: Decision
+    baseline: float
+
+    def aligned(self, data: Dataset) -> Dataset:
+        return align(data, self.attributes, self.class_index)
+
+    def filtered(self, data: Dataset) -> Dataset:
+        labels = len(self.attributes[self.class_index].values)
+        check_cells(len(data), labels, "a probability per row and label", data.source)
+        for transform in self.transforms:
+            data = transform.apply(data)
+        return data.class_last()
+
+    def apply(self, data: Dataset) -> Dataset:
+        return self.filtered(self.aligned(data))
+
+    def answer(self, data: Dataset, output: Floats) -> Predictions:
+        """Turn what a predictor returned for `data` into predictions."""
+        target = data.class_attribute
+        probabilities = None if target.is_number else output
+        predicted = output if target.is_number else self.decision.choose(output, target)
+        baseline = np.broadcast_to(self.baseline, len(data))
+        return Predictions(target, data.target, predicted, data.weights, baseline, probabilities)
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    learner: Learner
+    predictor: Predictor
+    preparation: Preparation
+    origin: Origin
+
+    def __repr__(self) -> str:
+        return f"<Model {self.spec()} for {self.target.name!r}: {self.summary()}>"
+
+    def __str__(self) -> str:
+        return "\n".join(self.describe())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from mlcli.model.file import reduce_model
+
+        return reduce_model(self)
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        """The columns of the training data, the class among them."""
+        return self.preparation.attributes
+
+    @property
+    def target(self) -> Attribute:
+        return self.attributes[self.preparation.class_index]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.target.values
+
+    @property
+    def task(self) -> Task:
+        return "regression" if self.target.is_number else "classification"
+
+    @cached_property
+    def schema(self) -> Schema:
+        """The columns as the predictor sees them, after the filters."""
+        return self.preparation.filtered(self.blank_rows(0)).attributes
+
+    def blank_rows(self, count: int) -> Dataset:
+        """Rows in the model's columns, with every cell missing."""
+        cells = np.full((len(self.attributes), count), np.nan)
+        return Dataset(self.attributes, cells, class_index=self.preparation.class_index)
+
+    def spec(self) -> str:
+        return " -> ".join(step.spec() for step in (*self.preparation.filters, self.learner))
+
+    def summary(self) -> str:
+        return self.predictor.summary(self.schema)
+
+    def describe(self) -> Iterator[str]:
+        return self.predictor.describe(self.schema)
+
+    def predictions(self, data: Dataset) -> Predictions:
+        ready = self.preparation.apply(data)
+        return self.preparation.answer(ready, self.predictor.predict(ready))
+
+    def predict(self, data: Dataset) -> list[Value]:
+        """A label or a number for each row; None where the model rejects the row."""
+        predicted = self.predictions(data).predicted
+        if self.target.type == "numeric":
+            return list(predicted.tolist())
+        if self.target.type == "date":
+            return [self.target.value(cell) for cell in predicted.tolist()]
+        answers = np.array([*self.labels, None], dtype=object)
+        return list(answers[np.nan_to_num(predicted, nan=-1).astype(np.intp)].tolist())
+
+    def probabilities(self, data: Dataset) -> Floats:
+        """A row of probabilities for each row, in the order of `labels`."""
+        probabilities = self.predictions(data).probabilities
+        if probabilities is None:
+            raise data.error(f"{self.target.name!r} is numeric, so there are no probabilities")
+        return probabilities
+
+    def explain(self, data: Dataset) -> list[str]:
+        return self.predictor.explain(self.preparation.apply(data), self.schema)
+
+    def was_trained_on(self, data: Dataset) -> bool:
+        """Whether aligned `data` is exactly the training data."""
+        return len(data) == self.origin.rows and fingerprint(data) == self.origin.sha256
+
+    def deciding(self, decision: Decision) -> "Model":
+        """The same model, with those parts of `decision` that are set in place of its own."""
+        own = self.preparation.decision
+        threshold = own.reject_below if decision.reject_below is None else decision.reject_below
+        decision = Decision(decision.costs or own.costs, threshold)
+        decision.check(self.target)
+        return replace(self, preparation=replace(self.preparation, decision=decision))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        from mlcli.model.file import save
+
+        save(self, path)

@@ -1,0 +1,184 @@
+"""Everything that says how to train: filters, a learner, and the rule that picks an answer."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+import numpy as np
+
+from mlcli.core.align import align
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import UsageError, suggestion
+from mlcli.core.filter import Filter
+from mlcli.core.learner import Context, Learner
+from mlcli.core.limits import check_cells
+from mlcli.core.options import Configurable, OptionValue
+from mlcli.core.predictions import Predictions
+from mlcli.filters.catalogue import FILTERS
+from mlcli.learners.catalogue import LEARNERS
+from mlcli.model.decision import Decision
+from mlcli.model.model import Model, Origin, Preparation
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With no `chosen` learner, the kind of class decides."""
+
+    chosen: Learner | None = None
+    filters: tuple[Filter, ...] = ()
+    decision: Decision = field(default_factory=Decision)
+
+    @staticmethod
+    def parse(
+        learner: str | Learner | None = None,
+        filters: Iterable[str | Filter] | str = (),
+        decision: Decision | None = None,
+    ) -> "Recipe":
+        return Recipe(
+            None if learner is None else LEARNERS.parse(learner),
+            tuple(map(FILTERS.parse, [filters] if isinstance(filters, str) else filters)),
+            decision or Decision(),
+        )
+
+    def for_data(self, data: Dataset) -> "Recipe":
+        """Fill in the default learner."""
+        if self.chosen:
+            return self
+        return replace(self, chosen=LEARNERS["linear" if data.task == "regression" else "tree"]())
+
+    @property
+    def learner(self) -> Learner:
+        assert self.chosen is not None
+        return self.chosen
+
+    @property
+    def only_regression(self) -> bool:
+        return self.chosen is not None and "classification" not in self.chosen.tasks
+
+    def files(self) -> list[str]:
+        return list(self.chosen.files().values()) if self.chosen else []
+
+    def spec(self) -> str:
+        return " -> ".join(step.spec() for step in (*self.filters, self.learner))
+
+    def with_options(self, changes: Mapping[str, OptionValue]) -> "Recipe":
+        """Set options of the learner or the filters, named as `k` or as `select.top`."""
+        steps: list[Configurable] = [self.learner, *self.filters]
+        grouped: list[dict[str, OptionValue]] = [{} for _ in steps]
+        for name, value in changes.items():
+            owner, _, short = name.rpartition(".")
+            owners = [
+                index
+                for index, step in enumerate(steps)
+                if short in step.options() and owner in ("", step.name)
+            ]
+            if not owners:
+                known = [f"{s.name}.{o}" if owner else o for s in steps for o in s.options()]
+                raise UsageError(f"{self.spec()} has no option {name!r}; {suggestion(name, known)}")
+            if len(owners) > 1:
+                raise UsageError(
+                    f"{name!r} is an option of more than one step of {self.spec()}; "
+                    f"write it as {steps[owners[0]].name}.{short}"
+                )
+            grouped[owners[0]][short] = value
+        filters = zip(self.filters, grouped[1:], strict=True)
+        return replace(
+            self,
+            chosen=self.learner.with_options(grouped[0]),
+            filters=tuple(each.with_options(options) for each, options in filters),
+        )
+
+    def shared_by_folds(self, data: Dataset) -> Dataset:
+        """Do once, for data about to be divided, the work that involves no learning."""
+        if self.filters:
+            return data
+        data = data.class_last()
+        self.learner.check(data)
+        self.learner.prepare(data)
+        return data
+
+    def fit(self, data: Dataset, seed: int = 1, validation: Dataset | None = None) -> Model:
+        learner = self.for_data(data).learner
+        preparation, ready = self._prepare(data)
+        learner.check(ready)
+        if validation is not None and learner.uses_validation(data.task):
+            held_out = preparation.apply(validation)
+        else:
+            held_out = None
+        predictor = learner.fit(ready, Context(seed, held_out))
+        return Model(learner, predictor, preparation, Origin.of(data, seed))
+
+    def leave_one_out(self, data: Dataset, seed: int) -> Predictions | None:
+        """All folds of leave-one-out in a single pass, where the learner can do that."""
+        if self.filters or len(data.labelled()) < 2:
+            return None
+        preparation, ready = self._prepare(data)
+        output = self.learner.leave_one_out(ready, Context(seed))
+        if output is None:
+            return None
+        return replace(preparation.answer(ready, output), baseline=_baselines_without_own(ready))
+
+    def _prepare(self, data: Dataset) -> tuple[Preparation, Dataset]:
+        """Fit the filters. Returns them, and the training data as the learner gets it."""
+        target = data.class_attribute
+        if target.type == "string":
+            raise data.error(f"the class {target.name!r} is a string; use --nominal or -c")
+        if not len(data.labelled()):
+            raise data.error(f"there is no row with a known {target.name!r} to learn from")
+        check_cells(len(data), len(target.values), "a probability per row and label", data.source)
+        self.decision.check(target)
+        transforms, filtered = [], data
+        for step in self.filters:
+            transforms.append(step.fit(filtered))
+            filtered = transforms[-1].apply(filtered)
+            if filtered.class_index is None or filtered.class_attribute != target:
+                raise UsageError(
+                    f"{step.spec()} removes or changes the class {target.name!r}; "
+                    "choose the class with -c and its type with --task"
+                )
+        preparation = Preparation(
+            tuple(attribute.declaration() for attribute in data.attributes),
+            data.class_position,
+            self.filters,
+            tuple(transforms),
+            self.decision,
+            _baseline(data),
+        )
+        return preparation, filtered.class_last()
+
+
+def sweep(
+    recipes: Sequence[Recipe], data: Dataset, tests: Sequence[Dataset], seed: int
+) -> Iterator[tuple[int, list[Predictions]]]:
+    """For each recipe, the size of its model and its predictions for each of `tests`.
+
+    Neighbouring recipes that differ only in their learner's options share what they can.
+    """
+    tests = [align(test, data.attributes, data.class_index) for test in tests]
+    for _, alike in groupby(recipes, lambda r: (type(r.learner), r.filters, r.decision)):
+        group = list(alike)
+        preparation, ready = group[0]._prepare(data)
+        learners = [recipe.learner for recipe in group]
+        for learner in learners:
+            learner.check(ready)
+        queries = [ready if test is data else preparation.filtered(test) for test in tests]
+        for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
+            yield size, list(map(preparation.answer, queries, outputs))
+
+
+def _baseline(data: Dataset) -> float:
+    if data.task == "classification":
+        return float(data.class_weights().argmax())
+    data = data.labelled()
+    return float(np.average(data.target, weights=data.weights))
+
+
+def _baselines_without_own(data: Dataset) -> np.ndarray:
+    target = np.nan_to_num(data.target)
+    weights = np.where(np.isnan(data.target), 0, data.weights)
+    if data.task == "regression":
+        return np.asarray(((weights * target).sum() - weights * target) / (weights.sum() - weights))
+    totals = np.append(data.class_weights(), 0)
+    first, second = np.argsort(-totals, kind="stable")[:2]
+    lead = totals[first] - weights * (target == first) - totals[second]
+    return np.where((lead > 0) | ((lead == 0) & (first < second)), first, second).astype(float)

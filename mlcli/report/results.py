@@ -1,0 +1,178 @@
+"""The report of `train`, `test` and `crossval`: the model, its errors, and where they fall."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from mlcli.core.attribute import Attribute
+from mlcli.core.filter import Filter
+from mlcli.core.learner import Learner
+from mlcli.evaluate.classification import Classification
+from mlcli.evaluate.crossval import Plan
+from mlcli.evaluate.evaluation import Evaluation
+from mlcli.evaluate.holdout import Scores
+from mlcli.model.model import Model
+from mlcli.model.recipe import Recipe
+from mlcli.report.classes import class_blocks
+from mlcli.report.document import Block, Cell, Report, Table, Verbatim, count, percent, plural
+from mlcli.report.losses import LOSS_TITLES, loss_cell, loss_text
+
+MOST_MODEL_LINES = 60
+SUMMARY_LINES = 20
+
+
+def task_line(target: Attribute, spec: str, data_name: str) -> str:
+    if target.is_number:
+        return f"Regression on {target.name!r} with {spec}, on {data_name}"
+    labels = plural(len(target.values), "label")
+    return f"Classification of {target.name!r} ({labels}) with {spec}, on {data_name}"
+
+
+def model_block(model: Model) -> Verbatim:
+    lines = list(islice(model.describe(), MOST_MODEL_LINES + 1))
+    if len(lines) > MOST_MODEL_LINES:
+        lines[SUMMARY_LINES:] = ["... save the model with -o; `mlcli show MODEL` prints all of it"]
+    return Verbatim(lines, f"Model: {model.summary()}")
+
+
+def holdout_report(
+    model: Model, scores: Scores, data_name: str, loss: str | None, *, with_model: bool
+) -> Report:
+    blocks: list[Block] = [task_line(model.target, model.spec(), data_name)]
+    if with_model:
+        blocks.append(model_block(model))
+    blocks += score_blocks(scores, loss)
+
+    def json() -> dict[str, Any]:
+        described = setting_json(model.learner, model.preparation.filters)
+        return described | results_json(scores) | {"size": model.predictor.size}
+
+    return Report(blocks, json, lambda: results_sheet(scores))
+
+
+def crossval_report(
+    recipe: Recipe, evaluation: Evaluation, plan: Plan, data_name: str, loss: str | None
+) -> Report:
+    scores = Scores({"crossval": evaluation})
+    title = task_line(evaluation.predictions.target, recipe.spec(), data_name)
+    method = f"Error in {plan.describe()} cross-validation, seed {plan.seed}"
+    blocks = [title, *score_blocks(scores, loss, method)]
+
+    def json() -> dict[str, Any]:
+        how = {"folds": plan.folds, "repeats": plan.repeats, "seed": plan.seed}
+        described = setting_json(recipe.learner, recipe.filters) | results_json(scores) | how
+        described["results"]["crossval"]["fold_losses"] = evaluation.fold_losses(loss)
+        return described
+
+    return Report(blocks, json, lambda: results_sheet(scores))
+
+
+def score_blocks(scores: Scores, loss: str | None, title: str = "Error") -> list[Block]:
+    name, last = list(scores.results.items())[-1]
+    blocks: list[Block] = [_error_table(scores, loss, title), *_remarks(scores, loss)]
+    if isinstance(last, Classification):
+        rows = {"train": "training rows", "crossval": "all folds"}.get(name, f"{name} rows")
+        blocks += class_blocks(last, rows)
+    return blocks
+
+
+def _error_table(scores: Scores, loss: str | None, title: str) -> Table:
+    rejects = any(isinstance(e, Classification) and e.rejected for e in scores.results.values())
+    rows = [_error_row(scores, name, loss, rejects) for name in scores.results]
+    return Table(list(rows[0]), [list(row.values()) for row in rows], title)
+
+
+def _error_row(scores: Scores, name: str, loss: str | None, rejects: bool) -> dict[str, Cell]:
+    result, seen = scores.results[name], name in scores.fitted_on
+    loss = result.choose_loss(loss)
+    row: dict[str, Cell] = {
+        "": f"{name} (used in fitting)" if seen and name != "train" else name,
+        "rows": count(result.rows),
+    }
+    if isinstance(result, Classification):
+        row |= {"correct": count(result.correct), "accuracy": percent(result.accuracy)}
+        if rejects:
+            answered = result.correct + result.incorrect
+            row["coverage"] = percent(result.coverage)
+            row["error if answered"] = percent(result.incorrect / answered if answered else None)
+    bounds = [] if seen else [loss_text(loss, bound) for bound in result.interval(loss)]
+    row[LOSS_TITLES[loss]] = loss_cell(loss, result.loss(loss))
+    row["95% interval"] = " to ".join(bounds) if bounds and "-" not in bounds else "-"
+    baseline = "majority baseline" if isinstance(result, Classification) else "mean baseline"
+    row[baseline] = loss_cell(loss, result.baseline_loss(loss))
+    if isinstance(result, Classification):
+        row["kappa"] = result.kappa
+    else:
+        other = "absolute" if loss == "squared" else "squared"
+        row[LOSS_TITLES[other]] = result.loss(other)
+        row |= {figure: result.figure(figure) for figure in ("rmse", "correlation")}
+    return row
+
+
+def _remarks(scores: Scores, loss: str | None) -> list[str]:
+    remarks = []
+    for name, result in scores.results.items():
+        if len(losses := result.fold_losses(loss)) > 1:
+            kind = result.choose_loss(loss)
+            low, high, mean, deviation = (
+                loss_text(kind, value)
+                for value in (losses.min(), losses.max(), losses.mean(), losses.std(ddof=1))
+            )
+            remarks.append(
+                f"Over the folds: mean {mean}, standard deviation {deviation}, {low} to {high}."
+            )
+        if result.unlabelled:
+            remarks.append(f"Left out of {name}: {plural(result.unlabelled, 'row')} with no class.")
+    if scores.fitted_on >= scores.results.keys():
+        remarks.append(
+            "The model has seen these rows, so this is no estimate of its error on new ones. "
+            "For that, use --split, --test or crossval."
+        )
+    return remarks
+
+
+def setting_json(learner: Learner, filters: Sequence[Filter]) -> dict[str, Any]:
+    return {
+        "learner": learner.name,
+        "options": learner.options(),
+        "filters": [{"filter": each.name, "options": each.options()} for each in filters],
+    }
+
+
+def results_json(scores: Scores) -> dict[str, Any]:
+    """All parts share one list of labels, which ends with those that training never saw."""
+    targets = [result.predictions.target for result in scores.results.values()]
+    labels = list(dict.fromkeys(label for target in targets for label in target.values))
+    return {
+        "task": "regression" if targets[0].is_number else "classification",
+        "class": targets[0].name,
+        "labels": labels,
+        "results": {
+            name: result_json(result, labels) | {"used_in_fitting": name in scores.fitted_on}
+            for name, result in scores.results.items()
+        },
+    }
+
+
+def result_json(result: Evaluation, labels: Sequence[str] | None = None) -> dict[str, Any]:
+    figures = result.figures()
+    if isinstance(result, Classification):
+        figures["confusion"] = result.confusion_for(labels or result.labels)
+        figures["classes"] = [
+            {"label": label, "rows": count(rows).value, "rejected": count(rejected).value}
+            | dict(zip(("precision", "recall", "f1", "roc_area"), rates, strict=True))
+            for label, rows, rejected, *rates in zip(
+                *(result.labels, result.class_rows, result.rejected_by_class),
+                *(result.class_precision, result.class_recall, result.class_f1),
+                result.class_roc_area,
+                strict=True,
+            )
+        ]
+    return figures | {"baseline_loss": result.baseline_loss(), "unlabelled": result.unlabelled}
+
+
+def results_sheet(scores: Scores) -> Table:
+    """A spreadsheet row per part, under the names that JSON and `--metric` use."""
+    names = next(iter(scores.results.values())).available_figures()
+    rows = [[part, *map(result.figure, names)] for part, result in scores.results.items()]
+    return Table(["part", *names], rows)

@@ -129,7 +129,9 @@ def _parse_folds(_: click.Context, __: click.Parameter, text: str | None) -> int
     return int(text)
 
 
-def folds_option(default: str | None, help: str = "How many folds; loo leaves one out.") -> Decorator:
+def folds_option(
+    default: str | None, help: str = "How many folds; loo leaves one out."
+) -> Decorator:
     return click.option(
         "--folds",
         default=default,

@@ -69,6 +69,10 @@ class Dataset:
             self._cells = self.shared_cells.take(self.shared_rows, axis=1)
         return self._cells
 
+    def cell_rows(self) -> Ints:
+        """Where each row stands in `shared_cells`."""
+        return np.arange(len(self), dtype=np.int32) if self.shared_rows is None else self.shared_rows
+
     def column(self, index: int) -> Floats:
         column: Floats = self.shared_cells[index]
         return column if self.shared_rows is None else column.take(self.shared_rows)

@@ -51,6 +51,10 @@ class Predictor(ABC):
         """Roughly the most steps that one prediction takes, so that grading can cap them."""
         return self.size
 
+    def details(self) -> dict[str, float | None]:
+        """Figures of the model's own, for a JSON report."""
+        return {}
+
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
         """Why each row gets its prediction, one line per row."""
         raise UsageError("this learner cannot explain its predictions")
@@ -102,7 +106,7 @@ class Learner(Configurable, ABC):
     def takes_strings(self) -> bool:
         return False
 
-    def prepare(self, data: Dataset) -> None:  # noqa: B027
+    def prepare(self, data: Dataset) -> None:
         """Fill `data.shared_cache` with what every fold of `data` is going to need."""
 
     def uses_validation(self, task: Task) -> bool:

@@ -1,22 +1,17 @@
 """The figures of predictions for a nominal class."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, row_numbers
-from mlcli.core.errors import DataError, UsageError, suggestion
+from mlcli.core.arrays import Floats
+from mlcli.core.errors import UsageError
 from mlcli.core.limits import check_cells
-from mlcli.core.predictions import Predictions
 from mlcli.core.threads import parallel_map
-from mlcli.evaluate.ranking import Ranking
-from mlcli.model.decision import Costs
-
 from mlcli.evaluate.evaluation import Evaluation, ratio, whole
+from mlcli.evaluate.ranking import Ranking
 
 
 class Classification(Evaluation):
@@ -130,7 +125,9 @@ class Classification(Evaluation):
     def class_average(self, by_class: Floats) -> float:
         """Weighted by the rows of each class. Undefined if it is for any class that is present."""
         rows = self.class_rows
-        return float(np.average(by_class[rows > 0], weights=rows[rows > 0])) if self.rows else np.nan
+        return (
+            float(np.average(by_class[rows > 0], weights=rows[rows > 0])) if self.rows else np.nan
+        )
 
     @property
     def precision(self) -> float:
@@ -162,7 +159,6 @@ class Classification(Evaluation):
         losses = self.row_losses(self.choose_loss("cost"), self.predictions.predicted)
         return float((losses * self.predictions.weights).sum())
 
-
     def choose_loss(self, loss: str | None) -> str:
         if loss == "cost" and not self.costs:
             raise UsageError("the cost needs a matrix: --costs FILE")
@@ -179,5 +175,3 @@ class Classification(Evaluation):
         # A rejection costs as much as the worst answer, so that abstaining never flatters a model.
         matrix = np.column_stack([matrix, matrix.max(axis=1)])
         return matrix[actual.astype(np.intp), np.nan_to_num(answers, nan=-1).astype(np.intp)]
-
-

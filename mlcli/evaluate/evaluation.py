@@ -9,11 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlcli.core.arrays import Floats, row_numbers
-from mlcli.core.errors import DataError, UsageError, suggestion
-from mlcli.core.limits import check_cells
+from mlcli.core.errors import UsageError, suggestion
 from mlcli.core.predictions import Predictions
-from mlcli.core.threads import parallel_map
-from mlcli.evaluate.ranking import Ranking
 from mlcli.model.decision import Costs
 
 Z_95 = 1.959963984540054
@@ -25,7 +22,9 @@ def whole(weight: float) -> float:
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom != 0)
+    quotient = np.full(np.shape(top), np.nan)
+    np.divide(top, bottom, out=quotient, where=bottom != 0)
+    return quotient
 
 
 class Evaluation(ABC):
@@ -114,5 +113,3 @@ def _student_95(freedom: float) -> float:
     terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96
     third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
     return z + terms[0] / freedom + terms[1] / freedom**2 + third / freedom**3
-
-

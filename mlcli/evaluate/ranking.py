@@ -9,7 +9,7 @@ from mlcli.core.arrays import Bools, Floats
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The weight of positives and of negatives accepted as the threshold falls, from none to all."""
+    """The weight of positives and negatives accepted as the threshold falls, from none to all."""
 
     positives: Floats
     negatives: Floats

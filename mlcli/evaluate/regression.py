@@ -1,21 +1,11 @@
 """The figures of predictions for a numeric class."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, ClassVar
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, row_numbers
-from mlcli.core.errors import DataError, UsageError, suggestion
-from mlcli.core.limits import check_cells
-from mlcli.core.predictions import Predictions
-from mlcli.core.threads import parallel_map
-from mlcli.evaluate.ranking import Ranking
-from mlcli.model.decision import Costs
-
+from mlcli.core.arrays import Floats
+from mlcli.core.errors import UsageError
 from mlcli.evaluate.evaluation import Evaluation
 
 
@@ -53,5 +43,3 @@ class Regression(Evaluation):
         with np.errstate(over="ignore", invalid="ignore"):
             residuals = answers - self.predictions.actual
             return residuals**2 if loss == "squared" else np.abs(residuals)
-
-

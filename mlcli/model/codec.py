@@ -69,7 +69,9 @@ class Decoder:
             return None
         if hint in (bool, int, float, str):
             require(type(stored) is hint, f"a field should hold {hint.__name__}")
-            require(hint is not str or stored.encode(errors="ignore").decode() == stored, "bad text")
+            require(
+                hint is not str or stored.encode(errors="ignore").decode() == stored, "bad text"
+            )
             return stored
         if hint in _STORED_TYPES:
             return self._array(stored["shape"], stored["at"], np.dtype(_STORED_TYPES[hint]))

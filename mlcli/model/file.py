@@ -62,7 +62,11 @@ def model_bytes(model: Model) -> list[bytes]:
     """The file, in pieces. Spelling out the opcodes keeps it the same under every Python."""
     version, header, arrays, checksum = _arguments(model)
     pieces = [_PICKLE_START, b"J", struct.pack("<i", version)]
-    for opcode, content in (b"\x8d", header.encode()), (b"\x8e", arrays), (b"\x8d", checksum.encode()):
+    for opcode, content in (
+        (b"\x8d", header.encode()),
+        (b"\x8e", arrays),
+        (b"\x8d", checksum.encode()),
+    ):
         pieces += [opcode, struct.pack("<Q", len(content)), content]
     return [*pieces, b"tR."]
 

@@ -181,4 +181,5 @@ def _baselines_without_own(data: Dataset) -> np.ndarray:
     totals = np.append(data.class_weights(), 0)
     first, second = np.argsort(-totals, kind="stable")[:2]
     lead = totals[first] - weights * (target == first) - totals[second]
-    return np.where((lead > 0) | ((lead == 0) & (first < second)), first, second).astype(float)
+    stays = (lead > 0) | ((lead == 0) & (first < second))
+    return np.where(stays, float(first), float(second))

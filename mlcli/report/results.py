@@ -45,7 +45,7 @@ def holdout_report(
 
     def json() -> dict[str, Any]:
         described = setting_json(model.learner, model.preparation.filters)
-        return described | results_json(scores) | {"size": model.predictor.size}
+        return described | results_json(scores) | {"model": model_json(model)}
 
     return Report(blocks, json, lambda: results_sheet(scores))
 
@@ -59,8 +59,8 @@ def crossval_report(
     blocks = [title, *score_blocks(scores, loss, method)]
 
     def json() -> dict[str, Any]:
-        how = {"folds": plan.folds, "repeats": plan.repeats, "seed": plan.seed}
-        described = setting_json(recipe.learner, recipe.filters) | results_json(scores) | how
+        described = setting_json(recipe.learner, recipe.filters) | results_json(scores)
+        described |= {"folds": plan.folds, "repeats": plan.repeats, "seed": plan.seed}
         described["results"]["crossval"]["fold_losses"] = evaluation.fold_losses(loss)
         return described
 
@@ -131,6 +131,10 @@ def _remarks(scores: Scores, loss: str | None) -> list[str]:
     return remarks
 
 
+def model_json(model: Model) -> dict[str, Any]:
+    return {"summary": model.summary(), "size": model.predictor.size, **model.predictor.details()}
+
+
 def setting_json(learner: Learner, filters: Sequence[Filter]) -> dict[str, Any]:
     return {
         "learner": learner.name,
@@ -174,5 +178,5 @@ def result_json(result: Evaluation, labels: Sequence[str] | None = None) -> dict
 def results_sheet(scores: Scores) -> Table:
     """A spreadsheet row per part, under the names that JSON and `--metric` use."""
     names = next(iter(scores.results.values())).available_figures()
-    rows = [[part, *map(result.figure, names)] for part, result in scores.results.items()]
+    rows: list[list[Cell]] = [[part, *map(result.figure, names)] for part, result in scores.results.items()]
     return Table(["part", *names], rows)

@@ -1,0 +1,123 @@
+"""A tree as flat arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlcli.core.arrays import Bools, Floats, Ints, Longs, offsets
+from mlcli.core.errors import require
+from mlcli.core.learner import Schema
+from mlcli.learners.tree.walk_kernel import breadth_first
+
+MISSING_BRANCH = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """The nodes, level by level. Node i has the children `first[i]` up to `first[i + 1]`.
+
+    `attribute` is -1 at a leaf. A numeric test sends `<= cut` down branch 0 and the rest down 1. A
+    nominal one has a branch per value or, if `binary`, sends the value `cut` down 0 and the rest
+    down 1. `branch` says which one leads to each node; one that no training row took has no node.
+    `answer` is the majority label or the mean. The class weights of node i are the stretch of
+    `tally_label` and `tally_weight` from `tally_start[i]` up to `tally_start[i + 1]`.
+    """
+
+    attribute: Ints
+    cut: Floats
+    first: Ints
+    branch: Ints
+    weight: Floats
+    answer: Floats
+    tally_start: Longs
+    tally_label: Ints
+    tally_weight: Floats
+    nominal: Bools
+    binary: bool
+    shares_missing: bool
+
+    @staticmethod
+    def gather(loose: Mapping[str, Any]) -> "Nodes":
+        """Put in order the nodes that the root reaches, given their `children` and `tally_size`."""
+        order = breadth_first(loose["attribute"], loose["first"], loose["children"])
+        attribute, sizes = loose["attribute"][order], loose["tally_size"][order]
+        inner, starts = attribute >= 0, offsets(sizes)
+        tallies = np.repeat(loose["tally_start"][order] - starts[:-1], sizes) + np.arange(starts[-1])
+        return Nodes(
+            attribute,
+            np.where(inner, loose["cut"][order], 0.0),
+            (offsets(loose["children"][order] * inner) + 1).astype(np.int32),
+            *(loose[name][order] for name in ("branch", "weight", "answer")),
+            starts,
+            loose["tally_label"][tallies],
+            loose["tally_weight"][tallies],
+            *(loose[name] for name in ("nominal", "binary", "shares_missing")),
+        )
+
+    def loosen(self) -> dict[str, Any]:
+        """The form that `gather` takes, with an `attribute` that may be changed."""
+        sizes = {"children": np.diff(self.first), "tally_size": np.diff(self.tally_start)}
+        return vars(self) | sizes | {"attribute": self.attribute.copy()}
+
+    def __len__(self) -> int:
+        return len(self.attribute)
+
+    def parents(self) -> Ints:
+        below_root = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.first))
+        return np.concatenate([np.array([-1], np.int32), below_root])
+
+    def depth(self) -> int:
+        depth, level_end = 0, 1
+        while level_end < len(self):
+            depth, level_end = depth + 1, int(self.first[level_end])
+        return depth
+
+    def tally(self, node: int) -> dict[int, float]:
+        stretch = slice(self.tally_start[node], self.tally_start[node + 1])
+        labels, weights = self.tally_label[stretch].tolist(), self.tally_weight[stretch].tolist()
+        return dict(sorted(zip(labels, weights, strict=True)))
+
+    def check(self, schema: Schema) -> None:
+        size, labels = len(self), len(schema[-1].values)
+        by_node = (self.attribute, self.cut, self.branch, self.weight, self.answer)
+        require(
+            size
+            and all(array.shape == (size,) for array in by_node)
+            and self.first.shape == self.tally_start.shape == (size + 1,)
+            and self.tally_label.shape == self.tally_weight.shape == (self.tally_start[-1],)
+            and self.nominal.tolist() == [attribute.is_nominal for attribute in schema[:-1]]
+            and all(attribute.type != "string" for attribute in schema),
+            "the tree's arrays have the wrong shapes",
+        )
+        inner, children = self.attribute >= 0, np.diff(self.first.astype(np.int64))
+        require(
+            self.first[0] == 1
+            and self.first[-1] == size
+            and (children >= 0).all()
+            and ((children > 0) == inner).all()
+            and (self.first[:-1] > np.arange(size)).all(),
+            "the nodes do not form a tree",
+        )
+        require(
+            (self.attribute < len(schema) - 1).all()
+            and self.tally_start[0] == 0
+            and (self.tally_start[1:] >= self.tally_start[:-1]).all()
+            and ((self.tally_label >= 0) & (self.tally_label < labels)).all()
+            and (schema[-1].is_number or ((self.answer >= 0) & (self.answer < labels)).all()),
+            "the tree refers to an attribute or label that is not there",
+        )
+        values = np.array([len(attribute.values) for attribute in schema])[self.attribute]
+        on_value = inner & (values > 0)
+        branches = np.where(on_value & (not self.binary), values, 2)[self.parents()[1:]]
+        require(
+            ((self.branch[1:] >= MISSING_BRANCH) & (self.branch[1:] < branches)).all()
+            and ((self.cut >= 0) & (self.cut < values))[on_value].all(),
+            "the tree refers to a value that is not there",
+        )
+        numbers = (self.cut, self.weight, self.answer, self.tally_weight)
+        require(
+            all(np.isfinite(array).all() for array in numbers) and (self.weight > 0).all(),
+            "the tree holds impossible numbers",
+        )

@@ -1,0 +1,125 @@
+"""A tree as people read it: every branch, the empty ones too, with its test and its counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.attribute import Attribute
+from mlcli.core.learner import Schema
+from mlcli.learners.tree.nodes import MISSING_BRANCH, Nodes
+
+MOST_INDENTS = 60
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`sign` is `<=`, `>`, `=`, `!=` or `missing`, and `cell` is a cell of `attribute`."""
+
+    attribute: Attribute
+    sign: str
+    cell: float
+
+    @property
+    def outcome(self) -> str:
+        if self.sign == "missing":
+            return "is missing"
+        return f"{self.sign} {self.attribute.text(self.cell)}"
+
+    def __str__(self) -> str:
+        return f"{self.attribute.name} {self.outcome}"
+
+
+@dataclass(frozen=True)
+class Branch:
+    """`node` is None where no training row went; the parent's answer holds there."""
+
+    parent: int
+    node: int | None
+    condition: Condition
+    depth: int
+
+
+class Outline:
+    def __init__(self, nodes: Nodes, schema: Schema) -> None:
+        self.nodes, self.schema = nodes, schema
+
+    def condition(self, parent: int, branch: int) -> Condition:
+        attribute, cut = self.schema[self.nodes.attribute[parent]], float(self.nodes.cut[parent])
+        if branch == MISSING_BRANCH:
+            return Condition(attribute, "missing", np.nan)
+        if not attribute.is_nominal:
+            return Condition(attribute, ("<=", ">")[branch], cut)
+        if self.nodes.binary:
+            return Condition(attribute, ("=", "!=")[branch], cut)
+        return Condition(attribute, "=", branch)
+
+    def branches_of(self, parent: int, depth: int = 0) -> Iterator[Branch]:
+        nodes = self.nodes
+        if nodes.attribute[parent] < 0:
+            return
+        children = range(nodes.first[parent], nodes.first[parent + 1])
+        taken = {int(nodes.branch[child]): child for child in children}
+        values = self.schema[nodes.attribute[parent]].values
+        numbers = range(len(values) if values and not nodes.binary else 2)
+        for branch in numbers if nodes.shares_missing else (*numbers, MISSING_BRANCH):
+            yield Branch(parent, taken.get(branch), self.condition(parent, branch), depth)
+
+    def branches(self) -> Iterator[Branch]:
+        """Depth first."""
+        unfinished = [self.branches_of(0)]
+        while unfinished:
+            branch = next(unfinished[-1], None)
+            if branch is None:
+                unfinished.pop()
+                continue
+            yield branch
+            if branch.node is not None:
+                unfinished.append(self.branches_of(branch.node, branch.depth + 1))
+
+    def ends(self, branch: Branch) -> bool:
+        return branch.node is None or self.nodes.attribute[branch.node] < 0
+
+    def answer(self, node: int) -> str:
+        target, answer = self.schema[-1], float(self.nodes.answer[node])
+        return f"{answer:.6g}" if target.type == "numeric" else target.text(answer)
+
+    def errors(self, node: int) -> float:
+        """The weight of the node's training rows that are not of its majority class."""
+        tally = self.nodes.tally(node)
+        return float(self.nodes.weight[node] - tally.get(int(self.nodes.answer[node]), 0)) if tally else 0.0
+
+    def verdict(self, node: int | None, parent: int = 0) -> str:
+        """Such as `yes (48 rows, 1 wrong)`."""
+        if node is None:
+            return f"{self.answer(parent)} (no rows)"
+        weight, errors = (
+            f"{amount:.2f}".rstrip("0").rstrip(".")
+            for amount in (self.nodes.weight[node], self.errors(node))
+        )
+        wrong = "" if float(errors) == 0 else f", {errors} wrong"
+        return f"{self.answer(node)} ({weight} row{'s' * (weight != '1')}{wrong})"
+
+    def lines(self) -> Iterator[str]:
+        if len(self.nodes) == 1:
+            yield self.verdict(0)
+        for branch in self.branches():
+            indent = "|   " * min(branch.depth, MOST_INDENTS)
+            if branch.depth > MOST_INDENTS:
+                indent += f"[depth {branch.depth}] "
+            end = f": {self.verdict(branch.node, branch.parent)}" if self.ends(branch) else ""
+            yield f"{indent}{branch.condition}{end}"
+
+    def path(self, node: int, parents: list[int]) -> list[Condition]:
+        conditions = []
+        while node:
+            conditions.append(self.condition(parents[node], int(self.nodes.branch[node])))
+            node = parents[node]
+        return conditions[::-1]
+
+
+def count_branches(nodes: Nodes, schema: Schema) -> int:
+    """Empty ones too."""
+    tested = nodes.attribute[nodes.attribute >= 0]
+    each = [len(a.values) if a.is_nominal and not nodes.binary else 2 for a in schema]
+    return int((np.array(each)[tested] + (not nodes.shares_missing)).sum())

@@ -1,0 +1,56 @@
+"""Each cell's rank in its column. One sort serves every node, fold and tree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Bools, Ints
+from mlcli.core.dataset import Dataset
+from mlcli.core.threads import blocks, parallel_map
+from mlcli.learners.tree.rank_kernel import rank_few, rank_sorted
+
+_CELLS_PER_TASK = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """For `shared_cells`. Rank 0 is missing, and a nominal value's rank is its index plus 1.
+
+    `levels` is each attribute's highest rank. `example[a, r - 1]` is a row in which the numeric
+    attribute `a` has rank `r`. Only their order is used, so other folds' rows leak nothing.
+    """
+
+    ranks: Ints
+    levels: Ints
+    example: Ints
+    has_missing: Bools
+
+
+def ranks_of(data: Dataset) -> Ranks:
+    found = data.shared_cache.get("ranks")
+    if not isinstance(found, Ranks) or len(found.levels) != len(data.attributes) - 1:
+        found = data.shared_cache["ranks"] = _rank(data)
+    return found
+
+
+def _rank(data: Dataset) -> Ranks:
+    cells = data.shared_cells[:-1]
+    ranks, example = np.empty(cells.shape, np.int32), np.empty(cells.shape, np.int32)
+    levels, has_missing = np.empty(len(cells), np.int32), np.empty(len(cells), np.bool_)
+
+    def rank_columns(columns: slice) -> None:
+        for a in range(columns.start, columns.stop):
+            column = cells[a]
+            if not data.attributes[a].is_number:
+                ranks[a] = np.fmax(column + 1, 0)
+                levels[a] = len(data.attributes[a].values)
+            elif (few := rank_few(column, ranks[a], example[a])) >= 0:
+                levels[a] = few
+            else:
+                # NumPy sorts quickly only when there is no NaN.
+                order = np.argsort(np.fmin(column, np.inf))
+                levels[a] = rank_sorted(column, order, ranks[a], example[a])
+            has_missing[a] = not ranks[a].all()
+
+    parallel_map(rank_columns, blocks(len(cells), 1 + _CELLS_PER_TASK // cells.shape[1]))
+    return Ranks(ranks, levels, example, has_missing)

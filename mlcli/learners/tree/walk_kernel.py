@@ -1,0 +1,232 @@
+"""Walking a finished tree: to predict, to count held-out errors, and to cut it back."""
+
+from typing import Any
+
+import cython
+import numpy as np
+
+MISSING = cython.declare(cython.int, -1)
+
+
+@cython.final
+@cython.cclass
+class Walker:
+    """Takes `Nodes` that have passed their check. Holds one thread's scratch space."""
+
+    attribute: cython.const[cython.int][::1]
+    cut: cython.const[cython.double][::1]
+    first: cython.const[cython.int][::1]
+    branch: cython.const[cython.int][::1]
+    weight: cython.const[cython.double][::1]
+    answer: cython.const[cython.double][::1]
+    tally_start: cython.const[cython.longlong][::1]
+    tally_label: cython.const[cython.int][::1]
+    tally_weight: cython.const[cython.double][::1]
+    nominal: cython.const[cython.uchar][::1]
+    binary: cython.bint
+    shares_missing: cython.bint
+    cells: cython.const[cython.double][:, ::1]
+    # Where `_reach` found that a row ends, with what share of it; and where it has yet to go.
+    ends: cython.int[::1]
+    end_shares: cython.double[::1]
+    forks: cython.int[::1]
+    fork_shares: cython.double[::1]
+
+    def __init__(self, nodes: Any, cells: Any) -> None:
+        self.attribute, self.cut, self.first = nodes.attribute, nodes.cut, nodes.first
+        self.branch, self.weight, self.answer = nodes.branch, nodes.weight, nodes.answer
+        self.tally_start, self.tally_label = nodes.tally_start, nodes.tally_label
+        self.tally_weight, self.nominal = nodes.tally_weight, nodes.nominal.view(np.uint8)
+        self.binary, self.shares_missing = nodes.binary, nodes.shares_missing
+        self.cells = cells
+        self.ends, self.forks = np.empty((2, len(nodes.attribute)), np.int32)
+        self.end_shares, self.fork_shares = np.empty((2, len(nodes.attribute)))
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _follow(self, node: cython.int, value: cython.double) -> cython.int:
+        """The child for this value, or -1 if no training row went that way."""
+        branch: cython.int
+        if value != value:
+            branch = MISSING
+        elif not self.nominal[self.attribute[node]]:
+            branch = cython.cast(cython.int, value > self.cut[node])
+        elif self.binary:
+            branch = cython.cast(cython.int, value != self.cut[node])
+        else:
+            branch = cython.cast(cython.int, value)
+        low: cython.int = self.first[node]
+        high: cython.int = self.first[node + 1]
+        if 0 <= branch < high - low and self.branch[low + branch] == branch:
+            return low + branch
+        middle: cython.int
+        while low < high:
+            middle = low + (high - low) // 2
+            if self.branch[middle] < branch:
+                low = middle + 1
+            else:
+                high = middle
+        return low if low < self.first[node + 1] and self.branch[low] == branch else -1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _reach(self, row: cython.int) -> cython.int:
+        """Fill `ends` and `end_shares`, and return how many there are."""
+        found: cython.int = 0
+        forks: cython.int = 0
+        node: cython.int = 0
+        share: cython.double = 1
+        child: cython.int
+        value: cython.double
+        while True:
+            forked: cython.bint = False
+            while self.attribute[node] >= 0:
+                value = self.cells[self.attribute[node], row]
+                if value != value and self.shares_missing:
+                    for child in range(self.first[node + 1] - 1, self.first[node] - 1, -1):
+                        self.forks[forks] = child
+                        self.fork_shares[forks] = share * (self.weight[child] / self.weight[node])
+                        forks += 1
+                    forked = True
+                    break
+                child = self._follow(node, value)
+                if child < 0:
+                    break
+                node = child
+            if not forked:
+                self.ends[found], self.end_shares[found] = node, share
+                found += 1
+            if forks == 0:
+                return found
+            forks -= 1
+            node, share = self.forks[forks], self.fork_shares[forks]
+
+    def ends_of(self, row: cython.int) -> list[tuple[int, float]]:
+        return [(self.ends[i], self.end_shares[i]) for i in range(self._reach(row))]
+
+    def add_probabilities(
+        self,
+        rows: cython.const[cython.int][::1],
+        out: cython.double[:, ::1],
+        laplace: cython.bint,
+        only_leaves: cython.bint,
+    ) -> None:
+        """With `only_leaves`, a row that takes an empty branch gets nothing."""
+        extra: cython.double = out.shape[1] if laplace else 0
+        i: cython.Py_ssize_t
+        j: cython.Py_ssize_t
+        end: cython.int
+        node: cython.int
+        total: cython.double
+        with cython.nogil:
+            for i in range(rows.shape[0]):
+                for end in range(self._reach(rows[i])):
+                    node = self.ends[end]
+                    if only_leaves and self.attribute[node] >= 0:
+                        continue
+                    total = self.weight[node] + extra
+                    if laplace:
+                        for j in range(out.shape[1]):
+                            out[i, j] += self.end_shares[end] * (self._smoothed(node, j) / total)
+                        continue
+                    for j in range(self.tally_start[node], self.tally_start[node + 1]):
+                        out[i, self.tally_label[j]] += self.end_shares[end] * (
+                            self.tally_weight[j] / total
+                        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _smoothed(self, node: cython.int, label: cython.Py_ssize_t) -> cython.double:
+        i: cython.Py_ssize_t
+        for i in range(self.tally_start[node], self.tally_start[node + 1]):
+            if self.tally_label[i] == label:
+                return self.tally_weight[i] + 1
+        return 1
+
+    def add_means(self, rows: cython.const[cython.int][::1], out: cython.double[::1]) -> None:
+        i: cython.Py_ssize_t
+        end: cython.int
+        with cython.nogil:
+            for i in range(rows.shape[0]):
+                for end in range(self._reach(rows[i])):
+                    out[i] += self.end_shares[end] * self.answer[self.ends[end]]
+
+    def held_out_errors(
+        self,
+        rows: cython.const[cython.int][::1],
+        weights: cython.const[cython.double][::1],
+        parents: cython.const[cython.int][::1],
+        squared: cython.bint,
+    ) -> tuple[Any, Any]:
+        """Each node's loss if it were a leaf, and its loss on the rows that end there now."""
+        as_leaf: cython.double[::1] = np.zeros(self.attribute.shape[0])
+        ending: cython.double[::1] = np.zeros(self.attribute.shape[0])
+        i: cython.Py_ssize_t
+        end: cython.int
+        node: cython.int
+        miss: cython.double
+        with cython.nogil:
+            for i in range(rows.shape[0]):
+                for end in range(self._reach(rows[i])):
+                    node = self.ends[end]
+                    while node >= 0:
+                        miss = self.cells[self.cells.shape[0] - 1, rows[i]] - self.answer[node]
+                        miss = miss * miss if squared else cython.cast(cython.double, miss != 0)
+                        miss *= weights[i] * self.end_shares[end]
+                        as_leaf[node] += miss
+                        if node == self.ends[end]:
+                            ending[node] += miss
+                        node = parents[node]
+        return np.asarray(as_leaf), np.asarray(ending)
+
+
+def cut_back(
+    attribute: cython.int[::1],
+    first: cython.const[cython.int][::1],
+    children: cython.const[cython.int][::1],
+    as_leaf: cython.const[cython.double][::1],
+    below: cython.double[::1],
+    slack: cython.double,
+    bottom_up: cython.bint,
+) -> None:
+    """Make a leaf of each node that loses less than `slack` by it. Children follow their parent.
+
+    `below` starts as the loss on the rows that end at each node. With `bottom_up`, a node is
+    compared with what is left of its subtree, not with all that was grown.
+    """
+    node: cython.Py_ssize_t
+    child: cython.int
+    with cython.nogil:
+        for node in range(attribute.shape[0] - 1, -1, -1):
+            if attribute[node] < 0:
+                continue
+            for child in range(first[node], first[node] + children[node]):
+                below[node] += below[child]
+            if as_leaf[node] - below[node] <= slack:
+                attribute[node] = -1
+                if bottom_up:
+                    below[node] = as_leaf[node]
+
+
+def breadth_first(
+    attribute: cython.const[cython.int][::1],
+    first: cython.const[cython.int][::1],
+    children: cython.const[cython.int][::1],
+) -> Any:
+    """The nodes that the root still reaches, level by level."""
+    order: cython.int[::1] = np.zeros(attribute.shape[0], np.int32)
+    found: cython.Py_ssize_t = 1
+    done: cython.Py_ssize_t = 0
+    child: cython.int
+    with cython.nogil:
+        while done < found:
+            if attribute[order[done]] >= 0:
+                for child in range(first[order[done]], first[order[done]] + children[order[done]]):
+                    order[found] = child
+                    found += 1
+            done += 1
+    return np.asarray(order)[:found]

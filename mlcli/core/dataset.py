@@ -71,7 +71,9 @@ class Dataset:
 
     def cell_rows(self) -> Ints:
         """Where each row stands in `shared_cells`."""
-        return np.arange(len(self), dtype=np.int32) if self.shared_rows is None else self.shared_rows
+        return (
+            np.arange(len(self), dtype=np.int32) if self.shared_rows is None else self.shared_rows
+        )
 
     def column(self, index: int) -> Floats:
         column: Floats = self.shared_cells[index]

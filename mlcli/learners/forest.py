@@ -54,7 +54,9 @@ class FittedForest(Predictor):
 
     def describe(self, schema: Schema) -> Iterator[str]:
         yield f"Each node chose among {self.features} of the {len(schema) - 1} attributes."
-        use = np.sum([np.bincount(t.attribute + 1, t.weight, len(schema))[1:] for t in self.trees], 0)
+        use = np.sum(
+            [np.bincount(t.attribute + 1, t.weight, len(schema))[1:] for t in self.trees], 0
+        )
         if use.any():
             yield "Share of the tests that training rows passed through:"
         for a in np.argsort(-use, kind="stable")[:MOST_ATTRIBUTES_SHOWN]:
@@ -136,7 +138,9 @@ class Forest(Learner):
         return FittedForest(tuple(trees), classes, features, loss)
 
 
-def _out_of_bag_loss(votes: Floats, voters: Floats, target: Floats, weights: Floats) -> float | None:
+def _out_of_bag_loss(
+    votes: Floats, voters: Floats, target: Floats, weights: Floats
+) -> float | None:
     voted = voters > 0
     if not voted.any():
         return None

@@ -178,5 +178,7 @@ def result_json(result: Evaluation, labels: Sequence[str] | None = None) -> dict
 def results_sheet(scores: Scores) -> Table:
     """A spreadsheet row per part, under the names that JSON and `--metric` use."""
     names = next(iter(scores.results.values())).available_figures()
-    rows: list[list[Cell]] = [[part, *map(result.figure, names)] for part, result in scores.results.items()]
+    rows: list[list[Cell]] = [
+        [part, *map(result.figure, names)] for part, result in scores.results.items()
+    ]
     return Table(["part", *names], rows)

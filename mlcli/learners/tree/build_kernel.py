@@ -4,6 +4,7 @@ Row lists live on a stack (`rows`, `weights`), and so does the work still to do 
 no depth of tree can overflow anything. Only branches that hold rows get a node.
 """
 
+# mypy: disable-error-code="valid-type, no-any-return"
 from typing import Any
 
 import cython
@@ -286,7 +287,9 @@ class Builder:
             if added and node >= 0:
                 total -= self.estimate[node]
                 weight += self.weight[node]
-                for i in range(self.tally_start[node], self.tally_start[node] + self.tally_size[node]):
+                for i in range(
+                    self.tally_start[node], self.tally_start[node] + self.tally_size[node]
+                ):
                     majority = max(
                         majority, self.tally_weight[i] + self.class_weight[self.tally_label[i]]
                     )
@@ -486,7 +489,9 @@ class Builder:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _tally(self, node: cython.int, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.int:
+    def _tally(
+        self, node: cython.int, start: cython.Py_ssize_t, end: cython.Py_ssize_t
+    ) -> cython.int:
         """Record what the node's rows say, and return whether they are worth splitting."""
         self.tally_start[node], self.tally_size[node] = self.tallied, 0
         if not self.classes:

@@ -87,7 +87,10 @@ class Sapling:
                 return
             found = np.empty((len(batch), width, 3))
             if threads > 1 and (batch[-1, 2] - batch[0, 1]) * width > _CELLS_WORTH_THREADS:
-                work = [(s, rows, weights, batch, a, found) for s, a in zip(splitters, shares, strict=True)]
+                work = [
+                    (s, rows, weights, batch, a, found)
+                    for s, a in zip(splitters, shares, strict=True)
+                ]
                 parallel_map(lambda arguments: Splitter.score_batch(*arguments), work)
             else:
                 splitters[0].score_batch(rows, weights, batch, everything, found)
@@ -133,7 +136,9 @@ def _normal_quantile(probability: float) -> float:
 def _cut_back(
     loose: dict[str, Any], as_leaf: Floats, ending: Floats, slack: float, *, bottom_up: bool
 ) -> None:
-    cut_back(loose["attribute"], loose["first"], loose["children"], as_leaf, ending, slack, bottom_up)
+    cut_back(
+        loose["attribute"], loose["first"], loose["children"], as_leaf, ending, slack, bottom_up
+    )
 
 
 def prune_on_held_out(nodes: Nodes, held_out: Dataset) -> Nodes:

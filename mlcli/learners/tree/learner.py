@@ -72,7 +72,9 @@ class Tree(Learner):
         choices=("parent", "reject"),
         advanced=True,
     )
-    compat: str = compat_option("never cuts between values under 1e-5 apart, and holds out rows unshuffled")
+    compat: str = compat_option(
+        "never cuts between values under 1e-5 apart, and holds out rows unshuffled"
+    )
 
     def check(self, data: Dataset) -> None:
         super().check(data)
@@ -118,7 +120,9 @@ class Tree(Learner):
             self.binary,
             shares_missing=self.missing == "share",
             mdl=self.mdl,
-            min_gap=WEKA_LEAST_GAP if self.compat == "weka" and self.criterion == "gain_ratio" else 0,
+            min_gap=WEKA_LEAST_GAP
+            if self.compat == "weka" and self.criterion == "gain_ratio"
+            else 0,
         )
 
     def _hold_out(self, data: Dataset, context: Context) -> tuple[Dataset, Dataset | None]:

@@ -44,7 +44,9 @@ class Nodes:
         order = breadth_first(loose["attribute"], loose["first"], loose["children"])
         attribute, sizes = loose["attribute"][order], loose["tally_size"][order]
         inner, starts = attribute >= 0, offsets(sizes)
-        tallies = np.repeat(loose["tally_start"][order] - starts[:-1], sizes) + np.arange(starts[-1])
+        tallies = np.repeat(loose["tally_start"][order] - starts[:-1], sizes) + np.arange(
+            starts[-1]
+        )
         return Nodes(
             attribute,
             np.where(inner, loose["cut"][order], 0.0),

@@ -87,7 +87,11 @@ class Outline:
     def errors(self, node: int) -> float:
         """The weight of the node's training rows that are not of its majority class."""
         tally = self.nodes.tally(node)
-        return float(self.nodes.weight[node] - tally.get(int(self.nodes.answer[node]), 0)) if tally else 0.0
+        return (
+            float(self.nodes.weight[node] - tally.get(int(self.nodes.answer[node]), 0))
+            if tally
+            else 0.0
+        )
 
     def verdict(self, node: int | None, parent: int = 0) -> str:
         """Such as `yes (48 rows, 1 wrong)`."""

@@ -1,5 +1,6 @@
 """Ranking one numeric column, as `Ranks` describes."""
 
+# mypy: disable-error-code="valid-type, no-any-return"
 import cython
 import numpy as np
 

@@ -8,6 +8,7 @@ weight (Gini), or its majority. The gain of a test is the rise in total purity p
 Regression is Gini with one class whose amounts are the weighted, standardised targets.
 """
 
+# mypy: disable-error-code="valid-type, no-any-return"
 from typing import Any
 
 import cython
@@ -105,7 +106,9 @@ class Splitter:
         self.features = growth.features
         self.seed = growth.seed
 
-        self.rows, self.labels, self.entry_rank, self.entry_label = np.empty((4, capacity), np.int32)
+        self.rows, self.labels, self.entry_rank, self.entry_label = np.empty(
+            (4, capacity), np.int32
+        )
         self.weights, self.entry_weight, self.amounts, self.entry_amount = np.empty((4, capacity))
         if self.classes:
             self.amounts, self.entry_amount = self.weights, self.entry_weight
@@ -472,7 +475,9 @@ class Splitter:
         if not low <= self.cut < high:
             self.cut = low
         self.gain = gain
-        self.score = self._rate(gain, self._n_log_n(best_weight) + self._n_log_n(known - best_weight))
+        self.score = self._rate(
+            gain, self._n_log_n(best_weight) + self._n_log_n(known - best_weight)
+        )
 
     @cython.cfunc
     @cython.nogil

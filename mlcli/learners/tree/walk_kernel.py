@@ -1,5 +1,6 @@
 """Walking a finished tree: to predict, to count held-out errors, and to cut it back."""
 
+# mypy: disable-error-code="valid-type, no-any-return"
 from typing import Any
 
 import cython

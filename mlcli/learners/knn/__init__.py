@@ -1,0 +1,1 @@
+"""Nearest neighbours: an exact search, kept apart from the vote."""

@@ -1,0 +1,188 @@
+"""The k-nearest-neighbours learner."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Self, cast
+
+import numpy as np
+
+from mlcli.core.align import match_names
+from mlcli.core.arrays import Floats, row_numbers
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import DataError, listing, note
+from mlcli.core.learner import Context, Learner
+from mlcli.core.options import compat_option, option
+from mlcli.core.threads import blocks
+from mlcli.learners.knn.examples import Examples, Metric
+from mlcli.learners.knn.predictor import Election, FittedKnn, VoteRule
+
+_SWEEP_CELLS = 20_000_000
+_LEARNT_WEIGHTS = ("info_gain", "gain_ratio")
+
+
+@dataclass(frozen=True)
+class Knn(Learner):
+    name = "knn"
+    bias = "Rows that are near each other have the same class."
+    parameters = "None in the usual sense: it stores the training rows and their ranges."
+    predictor = FittedKnn
+
+    k: int | str = option(1, "How many neighbours vote; ties with the last vote too", low=1, choices=("all",))
+    metric: str = option(
+        "euclidean",
+        "The distance. edit compares the string attributes or, if there are none, the nominal ones",
+        choices=("euclidean", "manhattan", "chebyshev", "cosine", "edit"),
+    )
+    votes: str = option(
+        "equal",
+        "A vote counts 1, 1 / distance, or 1 - distance",
+        choices=("equal", "inverse", "similarity"),
+    )
+    feature_weights: str = option(
+        "none",
+        "What multiplies each attribute's part of the distance; a file has lines of name,weight",
+        choices=("none", *_LEARNT_WEIGHTS),
+        file=True,
+    )
+    scale: str = option(
+        "range", "Scale numbers to 0..1 by their training range", choices=("range", "none")
+    )
+    choose_k: str = option(
+        "none",
+        "Pick the best of 1..k by leave-one-out; the word names the loss for a numeric class",
+        choices=("none", "absolute", "squared"),
+        advanced=True,
+    )
+    compat: str = compat_option("lets test rows widen the ranges, and ignores dates")
+
+    @property
+    def takes_strings(self) -> bool:
+        return self.metric == "edit"
+
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        if self.metric == "edit" and all(each.is_number for each in data.feature_attributes):
+            raise data.error("metric=edit compares texts, but no attribute is a string or nominal")
+
+    def complexity(self) -> float:
+        return -1e18 if self.k == "all" else -int(self.k)
+
+    def fit(self, data: Dataset, context: Context) -> FittedKnn:
+        kept = row_numbers(~np.isnan(data.target) & (data.weights > 0))
+        data, attributes = data.labelled(), data.feature_attributes
+        examples = Examples(
+            data.features,
+            data.target,
+            np.asarray(data.weights, np.float64),
+            kept,
+            len(data.class_attribute.values),
+            np.array([len(each.declaration().values) for each in attributes], np.int32),
+            tuple(each.values for each in attributes) if self.metric == "edit" else (),
+            cast(Metric, self.metric),
+            self.scale == "range",
+            self._feature_weights(data),
+        )
+        widening = self.compat == "weka" and self.metric != "edit"
+        fitted = FittedKnn(examples, self._election(len(data)), widening)
+        if self.choose_k == "none" or len(data) < 2:
+            return fitted
+        return replace(fitted, election=self._best_election(fitted, data))
+
+    def _election(self, rows: int) -> Election:
+        signed = self.votes == "similarity" and self.compat == "weka"
+        rule = cast(VoteRule, "signed_similarity" if signed else self.votes)
+        return Election(rows if self.k == "all" else min(int(self.k), rows), rule)
+
+    def _best_election(self, fitted: FittedKnn, data: Dataset) -> Election:
+        elections = [replace(fitted.election, k=k + 1) for k in range(fitted.election.k)]
+        everyone, losses = np.arange(len(data), dtype=np.int32), []
+        for some in _affordable(len(elections), [data]):
+            for output in fitted.hold(data, elections[some], everyone):
+                if output.ndim == 2:
+                    losses.append((output.argmax(axis=1) != data.target).sum())
+                else:
+                    power = 2 if self.choose_k == "squared" else 1
+                    losses.append((np.abs(output - data.target) ** power).sum())
+        return elections[int(np.argmin(losses))]
+
+    def _feature_weights(self, data: Dataset) -> Floats:
+        attributes = data.feature_attributes
+        if self.feature_weights == "none":
+            weights = np.ones(len(attributes))
+        elif self.feature_weights in _LEARNT_WEIGHTS:
+            weights = self._learnt_weights(data)
+        else:
+            weights = _read_weights(self.feature_weights, [each.name for each in attributes])
+        if self.metric == "edit":
+            compared = "string" if any(each.type == "string" for each in attributes) else "nominal"
+            if unused := [each.name for each in attributes if each.type != compared]:
+                note(f"metric=edit compares only the {compared} attributes, not {listing(unused)}")
+            return weights * [each.type == compared for each in attributes]
+        if self.compat == "weka":
+            return weights * [each.type != "date" for each in attributes]
+        return weights
+
+    def _learnt_weights(self, data: Dataset) -> Floats:
+        from mlcli.filters.scores import attribute_scores
+
+        if data.task == "regression":
+            raise data.error(f"feature_weights={self.feature_weights} needs a nominal class")
+        weights = np.maximum(attribute_scores(data, self.feature_weights), 0)  # type: ignore[arg-type]
+        # Where no attribute shows any gain, none is better than another.
+        return weights if weights.any() else np.ones(len(weights))
+
+    @classmethod
+    def sweep(
+        cls, learners: Sequence[Self], data: Dataset, tests: Sequence[Dataset], context: Context
+    ) -> Iterator[tuple[int, list[Floats]]]:
+        """Settings that differ only in `k` and `votes` share one search."""
+        for shared, alike in groupby(learners, lambda each: replace(each, k=1, votes="equal")):
+            group = list(alike)
+            if shared.choose_k != "none":
+                yield from super().sweep(group, data, tests, context)
+                continue
+            fitted = shared.fit(data, context)
+            for some in _affordable(len(group), tests):
+                elections = [each._election(fitted.size) for each in group[some]]
+                by_test = [fitted.hold(test, elections) for test in tests]
+                for i in range(len(elections)):
+                    yield fitted.size, [outputs[i] for outputs in by_test]
+
+    def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
+        # Weights or a k learnt from all rows would have seen the row that is left out.
+        if self.feature_weights in _LEARNT_WEIGHTS or self.choose_k != "none":
+            return None
+        if self.k == "all" or (self.metric == "edit" and self.votes != "equal"):
+            return None
+        fitted, labelled = self.fit(data, context), data.labelled()
+        everyone, kept = np.arange(len(labelled), dtype=np.int32), fitted.examples.row_numbers
+        (held,) = fitted.hold(labelled, [fitted.election], everyone)
+        output = np.empty((len(data), *held.shape[1:]))
+        output[kept] = held
+        if len(unlabelled := np.setdiff1d(np.arange(len(data), dtype=np.int32), kept, True)):
+            output[unlabelled] = fitted.predict(data.take(unlabelled))
+        # So would a range that this row alone sets. WEKA's ranges take the test row in anyway.
+        for row in fitted.rows_that_set_a_range() if not fitted.widening else ():
+            others = self.fit(labelled.take(np.delete(everyone, row)), context)
+            output[kept[row]] = others.predict(labelled.take(everyone[row : row + 1]))[0]
+        return output
+
+
+def _affordable(settings: int, tests: Sequence[Dataset]) -> list[slice]:
+    """Batches of settings whose predictions fit in a fixed amount of memory."""
+    cells = sum(len(test) * max(len(test.class_attribute.values), 2) for test in tests)
+    return blocks(settings, max(1, _SWEEP_CELLS // max(cells, 1)))
+
+
+def _read_weights(path: str, names: list[str]) -> Floats:
+    from mlcli.io.labelled import read_labelled_numbers
+
+    listed, _, numbers = read_labelled_numbers(path, header_required=False)
+    found = match_names(names, listed)
+    if absent := [repr(name) for name, at in zip(names, found, strict=True) if at is None]:
+        raise DataError(f"there is no weight for {listing(absent)}", path)
+    weights: Floats = numbers[np.array(found, np.intp), -1]
+    if (weights < 0).any() or not weights.any():
+        raise DataError("feature weights cannot be negative, or all zero", path)
+    return weights

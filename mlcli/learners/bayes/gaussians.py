@@ -1,0 +1,104 @@
+"""A normal distribution for each class and numeric attribute."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import require
+from mlcli.core.learner import Schema
+from mlcli.core.threads import parallel_map
+from mlcli.learners.additive.moments import moments, numeric_columns
+
+_GAP_IN_DEVIATIONS = 6
+_GLANCE_ROWS = 256
+_SMALLEST_DEVIATION = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians:
+    """`means`, `deviations` and `weights` (of the known cells) are `labels x attributes`.
+
+    With `precisions`, each attribute's values are rounded to multiples of its own, as in WEKA.
+    """
+
+    attributes: Ints
+    means: Floats
+    deviations: Floats
+    weights: Floats
+    precisions: Floats | None
+
+    def check(self, schema: Schema) -> None:
+        numbers = [i for i, each in enumerate(schema[:-1]) if each.is_number]
+        shape = (len(schema[-1].values), len(numbers))
+        precisions = np.ones(len(numbers)) if self.precisions is None else self.precisions
+        tables = (self.means, self.deviations, self.weights)
+        require(
+            self.attributes.tolist() == numbers
+            and all(each.shape == shape and np.isfinite(each).all() for each in tables)
+            and (self.deviations >= _SMALLEST_DEVIATION).all()
+            and precisions.shape == shape[1:]
+            and (precisions > 0).all(),
+            "the means and deviations do not fit the attributes",
+        )
+
+
+def exact_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
+    """Maximum likelihood, but no narrower than a sixth of the attribute's smallest step."""
+    columns = numeric_columns(data)
+    found = moments(data, columns, classes, count)
+    known = found.weights > 0
+    means, deviations = found.means, found.deviations
+    # A class that never shows the attribute gets the distribution of all rows.
+    partial = np.flatnonzero(~known[known.any(axis=1)].all(axis=0))
+    pooled = moments(data, columns[partial])
+    means[:, partial] = np.where(known[:, partial], means[:, partial], pooled.means)
+    deviations[:, partial] = np.where(known[:, partial], deviations[:, partial], pooled.deviations)
+
+    # A step among the first rows is no smaller than the smallest, so few columns need sorting.
+    first_rows = data.take(np.arange(min(len(data), _GLANCE_ROWS), dtype=np.int32))
+    steps = _smallest_steps(first_rows.cells[columns])
+    narrowest = deviations.min(axis=0, where=known, initial=np.inf)
+    unsure = np.flatnonzero(narrowest * _GAP_IN_DEVIATIONS < steps)
+    if len(data) > _GLANCE_ROWS:
+        steps[unsure] = parallel_map(lambda i: _smallest_steps(data.column(i)), columns[unsure])
+    floors = np.where(np.isfinite(steps), steps / _GAP_IN_DEVIATIONS, 1)
+    floors[narrowest * _GAP_IN_DEVIATIONS >= steps] = 0
+    deviations = np.maximum(deviations, np.maximum(floors, _SMALLEST_DEVIATION))
+    return Gaussians(columns, means, deviations, found.weights, None)
+
+
+def _smallest_steps(columns: Floats) -> Floats:
+    gaps = np.diff(np.sort(columns))
+    steps: Floats = gaps.min(axis=-1, where=gaps > 0, initial=np.inf)
+    return steps
+
+
+def rounded_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
+    """WEKA's estimates, from values rounded to the mean gap between the distinct ones."""
+    columns = numeric_columns(data)
+    means, deviations, totals = np.zeros((3, count, len(columns)))
+    precisions = np.zeros(len(columns))
+
+    def estimate(position: int) -> None:
+        values = data.column(columns[position])
+        known = ~np.isnan(values)
+        values, groups, weights = values[known], classes[known], data.weights[known]
+        with np.errstate(all="ignore"):
+            gaps = np.diff(np.sort(values))
+            precision = gaps.cumsum()[-1] / np.count_nonzero(gaps) if gaps.any() else 0.01
+            values = np.rint(values / precision) * precision
+            total, first, second = (
+                np.bincount(groups, each, count)
+                for each in (weights, values * weights, values * values * weights)
+            )
+            divisor = np.where(total > 0, total, 1)
+            spread = np.sqrt(np.abs(second - first / divisor * first) / divisor)
+        precisions[position], totals[:, position] = precision, total
+        means[:, position] = first / divisor
+        floor = max(precision / _GAP_IN_DEVIATIONS, _SMALLEST_DEVIATION)
+        deviations[:, position] = np.maximum(spread, floor)
+
+    parallel_map(estimate, range(len(columns)))
+    return Gaussians(columns, means, deviations, totals, precisions)

@@ -1,0 +1,158 @@
+"""A fitted naive Bayes model."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import require
+from mlcli.core.learner import Predictor, Schema
+from mlcli.learners.additive.blocks import each_block, window, write_probabilities
+from mlcli.learners.additive.slots import Slots
+from mlcli.learners.additive.sums_kernel import add_from_slots, write_shares
+from mlcli.learners.bayes.density_kernel import (
+    add_log_densities,
+    multiply_in,
+    write_bin_likelihoods,
+)
+from mlcli.learners.bayes.gaussians import Gaussians
+
+
+@dataclass(frozen=True, eq=False)
+class NaiveBayes(Predictor):
+    """`counts` is the row weight of each label in each slot, before `smoothing` is added."""
+
+    priors: Floats
+    gaussians: Gaussians
+    slots: Slots
+    counts: Floats
+    smoothing: float
+
+    def likelihoods(self) -> Floats:
+        """P(slot | label). A missing cell gets 1, which says nothing."""
+        table = self.counts + self.smoothing
+        table[:, self.slots.unseen] = table[:, self.slots.missing] = 0
+        totals = np.maximum(np.add.reduceat(table, self.slots.starts[:-1], 1), self.smoothing)
+        table[:, self.slots.unseen] = self.smoothing
+        table /= totals[:, self.slots.owners]
+        table[:, self.slots.missing] = 1
+        return table
+
+    def predict(self, data: Dataset) -> Floats:
+        out = np.empty((len(data), len(self.priors)))
+        with np.errstate(all="ignore"):
+            exact = self.gaussians.precisions is None
+            work = self._by_logarithms(data, out) if exact else self._by_products(data, out)
+        each_block(work, len(data), len(self.slots.attributes) + 4 * len(self.priors))
+        return out
+
+    def check(self, schema: Schema) -> None:
+        labels = len(schema[-1].values)
+        require(schema[-1].is_nominal, "naive Bayes needs a nominal class")
+        self.gaussians.check(schema)
+        self.slots.check(schema)
+        require(
+            self.priors.shape == (labels,)
+            and self.counts.shape == (labels, self.slots.size)
+            and all(((each >= 0) & (each < np.inf)).all() for each in (self.priors, self.counts))
+            and self.priors.any()
+            and 0 < self.smoothing < np.inf,
+            "the counts do not fit the attributes",
+        )
+
+    def describe(self, schema: Schema) -> Iterator[str]:
+        shown = np.flatnonzero(self.priors)
+        labels = [schema[-1].values[label] for label in shown]
+        widths = [max(len(label), 10) for label in labels]
+        names = (len(name) for each in schema[:-1] for name in (each.name, *each.values))
+        margin = min(max(names, default=0), 30) + 11
+
+        def line(head: str, cells: list[str]) -> str:
+            columns = (cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+            return "  ".join([head.ljust(margin), *columns])
+
+        def figures(head: str, values: Floats) -> str:
+            return line(head, [f"{value:.5g}" for value in values[shown]])
+
+        yield line(schema[-1].name, labels)
+        yield figures("  prior", self.priors)
+        likelihoods = self.likelihoods()
+        for index, (is_number, position) in enumerate(self._places()):
+            yield schema[index].name
+            if is_number:
+                yield figures("  mean", self.gaussians.means[:, position])
+                yield figures("  deviation", self.gaussians.deviations[:, position])
+            for slot, value in enumerate(schema[index].values):
+                yield figures(f"  P({value})", likelihoods[:, self.slots.starts[position] + slot])
+
+    def summary(self, schema: Schema) -> str:
+        numeric, nominal = len(self.gaussians.attributes), len(self.slots.attributes)
+        return f"{numeric:,} numeric and {nominal:,} nominal attributes, {self.size:,} estimates"
+
+    @property
+    def size(self) -> int:
+        values = self.slots.size - 2 * len(self.slots.attributes)
+        return len(self.priors) * (1 + values + 2 * len(self.gaussians.attributes))
+
+    def work_per_row(self) -> int:
+        return len(self.priors) * (1 + len(self.slots.attributes) + len(self.gaussians.attributes))
+
+    def _places(self) -> list[tuple[bool, int]]:
+        """For each attribute in turn: whether it is numeric, and its position among its kind."""
+        kinds = ((True, self.gaussians.attributes), (False, self.slots.attributes))
+        places = {
+            index: (is_number, position)
+            for is_number, indices in kinds
+            for position, index in enumerate(indices.tolist())
+        }
+        return [places[index] for index in sorted(places)]
+
+    def _by_logarithms(self, data: Dataset, out: Floats) -> Callable[[slice], None]:
+        log_priors, table = np.log(self.priors), np.log(self.likelihoods())
+        gaussians, possible = self.gaussians, self.priors > 0
+        # An attribute that is alike in all classes could only drown the others in rounding.
+        useful = np.ptp(gaussians.means[possible], axis=0) > 0
+        useful |= np.ptp(gaussians.deviations[possible], axis=0) > 0
+        columns = gaussians.attributes[useful]
+        means = gaussians.means.compress(useful, axis=1)
+        scales = np.sqrt(0.5) / gaussians.deviations.compress(useful, axis=1)
+        log_scales = np.log(scales)
+
+        def work(rows: slice) -> None:
+            cells, start = window(data, rows)
+            scores = np.repeat(log_priors[:, None], rows.stop - rows.start, axis=1)
+            add_log_densities(cells, start, columns, means, scales, log_scales, scores)
+            add_from_slots(self.slots.find(cells, start, scores.shape[1]), table, scores)
+            # Where every density has underflowed, only the priors are left.
+            scores[:, scores.max(axis=0) == -np.inf] = log_priors[:, None]
+            write_probabilities(scores, out[rows])
+
+        return work
+
+    def _by_products(self, data: Dataset, out: Floats) -> Callable[[slice], None]:
+        """WEKA's arithmetic, in its order, since the last bits decide ties."""
+        gaussians, places, missing = self.gaussians, self._places(), self.slots.missing
+        means, deviations = gaussians.means.T.copy(), gaussians.deviations.T.copy()
+        table = self.likelihoods().T.copy()
+
+        def work(rows: slice) -> None:
+            assert gaussians.precisions is not None
+            cells, start = window(data, rows)
+            products = np.tile(self.priors, (rows.stop - rows.start, 1))
+            slots = self.slots.find(cells, start, len(products))
+            slots[slots == missing[:, None]] = -1
+            for is_number, at in places:
+                if not is_number:
+                    multiply_in(table, slots[at], products)
+                    continue
+                precision = gaussians.precisions[at]
+                values = cells[gaussians.attributes[at], start : start + len(products)]
+                bins, chosen = np.unique(np.rint(values / precision), return_inverse=True)
+                found = np.empty((len(bins), len(self.priors)))
+                write_bin_likelihoods(bins * precision, means[at], deviations[at], precision, found)
+                multiply_in(found, np.where(np.isnan(values), -1, chosen).astype("i4"), products)
+            write_shares(products.T.copy(), out[rows])
+
+        return work

@@ -1,0 +1,1 @@
+"""Least squares, logistic regression and the perceptron."""

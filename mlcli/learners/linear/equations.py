@@ -1,0 +1,148 @@
+"""Weighted sums of a row's columns: what every linear model learns, and how it reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Bools, Floats, Longs
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import require
+from mlcli.core.learner import Schema
+from mlcli.learners.additive.blocks import row_blocks, window
+from mlcli.learners.additive.sums_kernel import add_from_slots
+from mlcli.learners.linear.indicators import Indicators
+from mlcli.learners.linear.terms import Terms
+from mlcli.learners.linear.terms_kernel import add_products
+
+_LINE_WIDTH = 100
+_EXPLAINED_TERMS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Equations:
+    """`coefficients` is `equations x columns`; the columns are the terms, then the indicators."""
+
+    terms: Terms
+    indicators: Indicators
+    coefficients: Floats
+    intercepts: Floats
+
+    def check(self, schema: Schema, count: int) -> None:
+        self.terms.check(schema)
+        self.indicators.check(schema)
+        require(
+            self.coefficients.shape == (count, len(self.terms) + len(self.indicators))
+            and self.intercepts.shape == (count,)
+            and np.isfinite(self.coefficients).all()
+            and np.isfinite(self.intercepts).all(),
+            "the coefficients do not fit the attributes",
+        )
+
+    @property
+    def compact_width(self) -> int:
+        """The numbers held per row while it is scored."""
+        return len(self.terms) + len(self.indicators.slots.attributes) + len(self.intercepts)
+
+    def scorer(self, data: Dataset) -> "Scorer":
+        split = len(self.terms)
+        slopes = np.ascontiguousarray(self.coefficients[:, :split])
+        return Scorer(self, data, slopes, self.indicators.effects(self.coefficients[:, split:]))
+
+    def names(self, schema: Schema) -> list[str]:
+        return self.terms.names(schema) + self.indicators.names(schema)
+
+    def in_user_units(self) -> tuple[Floats, Floats]:
+        """The intercepts and coefficients for attributes that are not shifted or scaled."""
+        split = len(self.terms)
+        with np.errstate(all="ignore"):
+            constants, slopes = self.terms.multiply_out(self.coefficients[:, :split])
+            return self.intercepts + constants, np.hstack([slopes, self.coefficients[:, split:]])
+
+    def tidied(self) -> tuple[Floats, Floats]:
+        """As `in_user_units`, with zero for what is only rounding error."""
+        intercepts, coefficients = self.in_user_units()
+        with np.errstate(all="ignore"):
+            sizes = np.concatenate([self.terms.typical_sizes(), np.ones(len(self.indicators))])
+            noise = 1e-13 * (np.abs(self.coefficients).sum(axis=1) + np.abs(self.intercepts))
+            coefficients[np.abs(coefficients) * sizes < noise[:, None]] = 0
+        return np.where(np.abs(intercepts) < noise, 0, intercepts), coefficients
+
+    def lines(
+        self, schema: Schema, heads: Sequence[str], shown: Bools | None = None
+    ) -> Iterator[str]:
+        """Each equation on one line if it is short, or else with a line per term."""
+        names = self.names(schema)
+        names[len(self.terms) :] = [f"[{name}]" for name in names[len(self.terms) :]]
+        columns = range(len(names)) if shown is None else np.flatnonzero(shown)
+        for head, intercept, row in zip(heads, *self.tidied(), strict=True):
+            parts = [f"{signed(row[column])} * {names[column]}" for column in columns]
+            parts.append(signed(intercept))
+            line = f"{head} = {joined(parts)}"
+            if len(line) <= _LINE_WIDTH:
+                yield line
+            else:
+                yield f"{head} ="
+                yield from (f"  {part}" for part in parts)
+
+    def explain(self, data: Dataset, schema: Schema, chosen: Longs) -> list[str]:
+        """For each row, the sum that makes up its chosen equation: `5 = 2 * 3 (x) - 1`."""
+        intercepts, coefficients = self.tidied()
+        scorer, slots, split = self.scorer(data), self.indicators.slots, len(self.terms)
+        names, unscaled = self.terms.names(schema), self.terms.unscaled()
+        nominals = [data.attributes[index] for index in slots.attributes]
+        lines = []
+        for rows in row_blocks(len(data), self.compact_width):
+            cells, start = window(data, rows)
+            count, equations = rows.stop - rows.start, chosen[rows]
+            labels = cells[slots.attributes, start : start + count].T
+            with np.errstate(all="ignore"):
+                values = unscaled.values(cells, start, count).T
+                effects = scorer.effects[equations, slots.find(cells, start, count)].T
+                amounts = np.hstack([coefficients[equations, :split] * values, effects])
+                totals = scorer.scores(rows)
+            largest = np.argsort(-np.abs(amounts), axis=1, kind="stable")
+            for i, equation in enumerate(equations.tolist()):
+                parts = []
+                for j in sorted(largest[i, :_EXPLAINED_TERMS].tolist()):
+                    if j >= split:
+                        attribute = nominals[j - split]
+                        label = attribute.text(labels[i, j - split])
+                        parts.append(f"{signed(amounts[i, j])} ({attribute.name}={label})")
+                    elif slope := coefficients[equation, j]:
+                        parts.append(f"{signed(slope)} * {values[i, j]:.6g} ({names[j]})")
+                if len(rest := largest[i, _EXPLAINED_TERMS:]):
+                    parts.append(f"{signed(amounts[i, rest].sum())} ({len(rest)} smaller terms)")
+                parts.append(signed(intercepts[equation]))
+                lines.append(f"{totals[equation, i]:.6g} = {joined(parts)}")
+        return lines
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Equations made ready to score the rows of one data set."""
+
+    equations: Equations
+    data: Dataset
+    slopes: Floats
+    effects: Floats
+
+    def scores(self, rows: slice) -> Floats:
+        """`equations x rows`."""
+        cells, start = window(self.data, rows)
+        count = rows.stop - rows.start
+        scores = np.repeat(self.equations.intercepts[:, None], count, axis=1)
+        add_products(self.slopes, self.equations.terms.values(cells, start, count), scores)
+        slots = self.equations.indicators.slots.find(cells, start, count)
+        add_from_slots(slots, self.effects, scores)
+        return scores
+
+
+def signed(number: float) -> str:
+    return f"{'-' if number < 0 else '+'} {abs(number):.6g}"
+
+
+def joined(parts: Sequence[str]) -> str:
+    """A sum of parts that each start with `signed`."""
+    text = " ".join(parts)
+    return text[2:] if text[0] == "+" else f"-{text[2:]}"

@@ -1,0 +1,106 @@
+"""The averaged perceptron."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.dataset import Dataset
+from mlcli.core.folds import shuffled
+from mlcli.core.learner import Context, Learner
+from mlcli.core.options import option
+from mlcli.core.random_kernel import Random
+from mlcli.learners.additive.blocks import each_block
+from mlcli.learners.linear.classifier import LinearClassifier, classes
+from mlcli.learners.linear.design import Design, design
+from mlcli.learners.linear.perceptron_kernel import run_epoch
+
+_LEAST_VISITS = 200_000
+_LEAST_PROGRESS = 0.01
+_RUN_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Perceptron(Learner):
+    name = "perceptron"
+    bias = "Straight boundaries separate the classes."
+    parameters = "A weight for each class and attribute, and an intercept for each class."
+    predictor = LinearClassifier
+    tasks = ("classification",)
+
+    rate: float = option(1.0, "the size of an update", low=1e-100, high=1e100)
+    epochs: int = option(100, "the most passes over the rows", low=1, high=10**9)
+    patience: int | None = option(
+        2,
+        f"after {_LEAST_VISITS:,} row visits, stop when this many passes bring no fewer mistakes",
+        low=1,
+        advanced=True,
+    )
+
+    def complexity(self) -> float:
+        return self.epochs
+
+    def fit(self, data: Dataset, context: Context) -> LinearClassifier:
+        columns = design(data, "each")
+        labels, positions = classes(columns)
+        weights = np.zeros((columns.width + 1, 0))
+        if len(labels) > 1:
+            rows = _Rows(columns, positions, Random(context.seed))
+            # From a start at zero, the rate scales every weight alike.
+            weights = self.rate * self._train(rows, columns.width + 1, len(labels))
+        coefficients = weights[:-1].T
+        intercepts = weights[-1] + (coefficients * columns.means).sum(axis=1)
+        equations = columns.equations(coefficients, intercepts)
+        return LinearClassifier(equations, labels, len(data.class_attribute.values), soft=False)
+
+    def _train(self, rows: "_Rows", width: int, class_count: int) -> Floats:
+        weights = np.zeros((width, 1 if class_count == 2 else class_count))
+        lags = np.zeros_like(weights)
+        visits, fewest, stalled = 0, np.inf, 0
+        for _ in range(self.epochs):
+            mistakes = rows.epoch(weights, lags, visits, learning=True)
+            visits += rows.count
+            if not mistakes:
+                # The remaining passes would change nothing but the average.
+                average = weights - lags / (rows.count * self.epochs)
+                return weights if rows.epoch(average, lags, 0, learning=False) else average
+            stalled = 0 if mistakes < (1 - _LEAST_PROGRESS) * fewest else stalled + 1
+            fewest = min(fewest, mistakes)
+            if self.patience and stalled >= self.patience and visits >= _LEAST_VISITS:
+                break
+        return weights - lags / visits
+
+
+class _Rows:
+    """The rows, stored once in a random order.
+
+    Each pass shuffles runs of them, and the rows within a run, which keeps to the cache.
+    """
+
+    def __init__(self, columns: Design, positions: Ints, random: Random) -> None:
+        self.count, self.random = len(positions), random
+        split, binary = len(columns.terms), columns.indicators
+        column_of_slot = np.where(binary.column_of_slot < 0, -1, binary.column_of_slot + split)
+        modes = np.flatnonzero(binary.fills)
+        column_of_slot[binary.slots.missing[binary.owners[modes]]] = modes + split
+        places = shuffled(self.count, random)
+        self.terms = np.empty((self.count, split), np.float32)
+        self.active = np.full((self.count, len(binary.slots.attributes) + 1), columns.width, "i4")
+        self.classes, self.steps = np.empty(self.count, np.int32), np.empty(self.count)
+        steps = columns.weights / columns.weights.mean()
+
+        def store(rows: slice) -> None:
+            block, to = columns.block(rows), places[rows]
+            self.terms[to] = block.terms.T.astype(np.float32, order="C")
+            self.active[to, :-1] = column_of_slot[block.slots].T
+            self.classes[to], self.steps[to] = positions[rows], steps[rows]
+
+        each_block(store, self.count, split + self.active.shape[1])
+
+    def epoch(self, weights: Floats, lags: Floats, visits: int, *, learning: bool) -> float:
+        size = min(self.count, _RUN_ROWS)
+        starts = shuffled(-(-self.count // size), self.random) * np.int32(size)
+        order = shuffled(size, self.random)
+        rows = (self.terms, self.active, self.classes, self.steps)
+        scores = np.empty(weights.shape[1])
+        return run_epoch(*rows, starts, order, visits, learning, weights, lags, scores)

@@ -1,0 +1,183 @@
+import dataclasses
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import PolynomialFeatures
+from tables import numeric_table, table
+
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import DataError
+from mlcli.core.learner import Context
+from mlcli.core.threads import using_jobs
+from mlcli.learners.linear.least_squares import Linear
+from mlcli.learners.linear.ordering import weka_order
+
+
+def fit(data, **options):
+    model = Linear(**options).fit(data, Context())
+    model.check(data.attributes)
+    return model
+
+
+def coefficients(model):
+    intercepts, slopes = model.equations.in_user_units()
+    return np.append(slopes[0], intercepts)
+
+
+def lstsq(x, y, weights=None):
+    roots = np.ones(len(y)) if weights is None else np.sqrt(weights)
+    matrix = np.column_stack([x, np.ones(len(y))])
+    solution = np.linalg.lstsq(matrix * roots[:, None], y * roots)[0]
+    return solution, matrix @ solution
+
+
+def exact_solution(x, y):
+    """The normal equations, solved in fractions."""
+    rows = np.array([[Fraction(v) for v in (*row, 1, last)] for row, last in zip(x, y, strict=True)])
+    system = rows[:, :-1].T @ rows
+    for i in range(len(system)):
+        pivot = system[i] / system[i, i]
+        system -= np.outer(system[:, i], pivot)
+        system[i] = pivot
+    return system[:, -1].astype(float)
+
+
+def test_one_input_follows_the_closed_form():
+    x, y = np.array([1.0, 2, 4, 7]), np.array([2.0, 3, 9, 11])
+    slope = ((x * y).mean() - x.mean() * y.mean()) / x.var()
+    found = coefficients(fit(numeric_table(x[:, None], y)))
+    assert found == pytest.approx([slope, y.mean() - slope * x.mean()], rel=1e-13)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 40), st.integers(1, 25))
+def test_weighted_fit_agrees_with_lstsq_at_any_shape(seed, rows, columns):
+    random = np.random.default_rng(seed)
+    x, y = random.normal(size=(rows, columns)), random.normal(size=rows)
+    data = numeric_table(x, y).reweighted(random.uniform(0.1, 3, rows))
+    assert fit(data).predict(data) == pytest.approx(lstsq(x, y, data.weights)[1], abs=1e-8)
+
+
+@pytest.mark.parametrize("noise", [1e-1, 1e-2, 1e-3, 1e-4, 1e-6])
+def test_nearly_collinear_columns_agree_with_exact_arithmetic(noise):
+    random = np.random.default_rng(1)
+    trend = np.arange(16.0)[:, None]
+    x = (trend + noise * random.normal(size=(16, 5))) * [1, 1e4, 10, 1e-3, 1] + [0, 2e5, 0, 0, 1947]
+    y = x @ [2, 1e-3, -1, 500, 30] + random.normal(size=16)
+    assert coefficients(fit(numeric_table(x, y))) == pytest.approx(exact_solution(x, y), rel=1e-8)
+
+
+def test_copied_and_constant_columns_are_harmless():
+    random = np.random.default_rng(2)
+    x, y = random.normal(size=(9000, 2)), random.normal(size=9000)
+    data = numeric_table(np.column_stack([x, 1.8 * x[:, 0] + 32, np.full(9000, 0.1)]), y)
+    model = fit(data)
+    assert model.predict(data) == pytest.approx(lstsq(x, y)[1], abs=1e-10)
+    assert np.abs(coefficients(model)).max() < 1
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1e-200, 0), (1e200, 0), (1, 1.7e15)])
+def test_units_do_not_matter(unit, origin):
+    x, y = np.array([[0.0], [1], [2], [5], [9], [11]]), np.array([1.0, 0, 4, 3, 8, 8])
+    data = numeric_table(x * unit + origin, y * unit)
+    assert fit(data).predict(data) / unit == pytest.approx(lstsq(x, y)[1], rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    "x", [np.arange(1990.0, 2020), 10.0 ** np.arange(8), np.random.default_rng(3).random(15)]
+)
+def test_degree_n_minus_one_interpolates_n_points(x):
+    y = np.random.default_rng(4).normal(size=len(x))
+    data = numeric_table(x[:, None], y)
+    assert fit(data, degree=len(x) - 1).predict(data) == pytest.approx(y, abs=1e-7)
+
+
+def test_polynomial_coefficients_are_in_the_users_units():
+    random = np.random.default_rng(5)
+    x, y = random.normal(3, 2, size=(80, 3)), random.normal(size=80)
+    expanded = PolynomialFeatures(3, include_bias=False).fit_transform(x)
+    found = coefficients(fit(numeric_table(x, y), degree=3))
+    assert found == pytest.approx(lstsq(expanded, y)[0], abs=1e-9)
+
+
+def test_equation_and_explanation():
+    rows = [(x, c, 2 * x * x - 3 * (c == "b") + 1) for x in range(4) for c in "ab"]
+    data = table(rows, ["x", "kind", "y"])
+    model = fit(data, degree=2)
+    assert list(model.describe(data.attributes)) == ["y = 0 * x + 2 * x^2 - 3 * [kind=b] + 1"]
+    assert model.explain(data, data.attributes)[-1] == "16 = 2 * 9 (x^2) - 3 (kind=b) + 1"
+
+
+def test_exploding_terms_are_refused():
+    data = numeric_table(np.random.default_rng(6).normal(size=(5, 100)), np.arange(5))
+    with pytest.raises(DataError, match="176,850 terms; the limit is 5,000"):
+        fit(data, degree=3)
+
+
+@pytest.mark.parametrize("rows", [5, 60])
+def test_ridge_agrees_with_scikit_learn_on_standardised_columns(rows):
+    random = np.random.default_rng(7)
+    x, y = random.normal(size=(rows, 8)) * np.arange(1, 9), random.normal(size=rows)
+    standardised = x / x.std(axis=0, ddof=1)
+    data = numeric_table(x, y)
+    expected = Ridge(3).fit(standardised, y).predict(standardised)
+    assert fit(data, ridge=3).predict(data) == pytest.approx(expected, abs=1e-10)
+
+
+def test_missing_and_unseen_values_count_as_the_average():
+    data = table([(1, "a", 1), (3, "a", 3), (1, "b", 11), (3, "b", 13)])
+    cells = np.array([[np.nan, 3, 3], [1, np.nan, 2], [0, 0, 0]])
+    assert fit(data).predict(Dataset(data.attributes, cells)) == pytest.approx([12, 8, 8])
+
+
+def test_an_attribute_with_thousands_of_values_agrees_with_the_within_estimator():
+    random = np.random.default_rng(8)
+    group, x = np.arange(9000) % 3000, random.normal(size=9000)
+    y = 2 * x + random.normal(size=3000)[group] + random.normal(size=9000)
+    attributes = [Attribute("g", "nominal", tuple(map(str, range(3000)))), *map(Attribute, "xy")]
+    data = Dataset(attributes, np.array([group, x, y]))
+    dx, dy = (each - (np.bincount(group, each) / 3)[group] for each in (x, y))
+    expected = y - dy + dx * (dx @ dy) / (dx @ dx)
+    assert fit(data).predict(data) == pytest.approx(expected, abs=1e-8)
+
+
+def test_many_blocks_give_the_same_bits_on_any_number_of_threads():
+    random = np.random.default_rng(9)
+    x = random.normal(size=(60_000, 20))
+    data = numeric_table(x, x.sum(axis=1) + random.normal(size=len(x)))
+    found = []
+    for jobs in (1, 3):
+        with using_jobs(jobs):
+            found.append(fit(data).predict(data))
+    assert np.array_equal(*found)
+    assert found[0] == pytest.approx(lstsq(x, data.target)[1], abs=1e-10)
+
+
+@given(st.lists(st.integers(0, 5), max_size=40))
+def test_weka_order_sorts(values):
+    order = weka_order(np.array(values, float)).tolist()
+    assert sorted(order) == list(range(len(values)))
+    assert [values[i] for i in order] == sorted(values)
+
+
+@pytest.mark.parametrize(
+    ("part", "changes"),
+    [
+        ("terms", {"attributes": np.array([0, 9], np.int32)}),
+        ("terms", {"attributes": np.array([0, 1], np.int32)}),
+        ("terms", {"parents": np.array([-1, 1], np.int32)}),
+        ("terms", {"scales": np.ones(1)}),
+        ("indicators", {"values": np.array([7], np.int32)}),
+        ("indicators", {"known": np.ones(1, bool)}),
+    ],
+)
+def test_check_refuses_parts_that_do_not_fit(part, changes):
+    data = table([(1, "a", 1), (2, "a", 3), (4, "b", 11), (3, "b", 13)])
+    equations = fit(data, degree=2).equations
+    broken = dataclasses.replace(getattr(equations, part), **changes)
+    with pytest.raises(DataError):
+        dataclasses.replace(equations, **{part: broken}).check(data.attributes, 1)

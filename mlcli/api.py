@@ -11,7 +11,7 @@ from mlcli.core.threads import using_jobs
 from mlcli.evaluate.crossval import Plan, cross_validate, without_group
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.scoring import evaluate
-from mlcli.io import read as reader
+from mlcli.io.read import read as read_source
 from mlcli.io.options import ReadOptions
 from mlcli.model.decision import Costs, Decision
 from mlcli.model.model import Model
@@ -53,7 +53,7 @@ def read(
         ignore=names(ignore),
         like=() if like is None else like.attributes,
     )
-    return reader.read(source, options)
+    return read_source(source, options)
 
 
 def train(

@@ -99,7 +99,9 @@ class Index:
             self._products[k] = self._product_matrix() if self._boxes_are_slow(k) else None
         matrix = self._products[k]
         searcher = Searcher(self.rows_at, k, len(rows))
-        searcher.search(self, queries, own, None if matrix is None else _block_bounds(matrix, queries))
+        searcher.search(
+            self, queries, own, None if matrix is None else _block_bounds(matrix, queries)
+        )
         return searcher.found()
 
     def _boxes_are_slow(self, k: int) -> bool:

@@ -28,7 +28,9 @@ class Knn(Learner):
     parameters = "None in the usual sense: it stores the training rows and their ranges."
     predictor = FittedKnn
 
-    k: int | str = option(1, "How many neighbours vote; ties with the last vote too", low=1, choices=("all",))
+    k: int | str = option(
+        1, "How many neighbours vote; ties with the last vote too", low=1, choices=("all",)
+    )
     metric: str = option(
         "euclidean",
         "The distance. edit compares the string attributes or, if there are none, the nominal ones",

@@ -80,7 +80,9 @@ class FittedKnn(Predictor):
         target, weights = self.examples.target, self.examples.weights
         if not self.examples.classes:
             return np.array([weights.sum(), (weights * target).sum()])
-        return np.asarray(np.bincount(target.astype(np.intp), weights, self.examples.classes), float)
+        return np.asarray(
+            np.bincount(target.astype(np.intp), weights, self.examples.classes), float
+        )
 
     def _stretches(self, data: Dataset, *, widen: bool) -> Iterator[tuple[Finder, slice]]:
         """Runs of rows that are measured with the same ranges."""

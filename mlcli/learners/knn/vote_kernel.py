@@ -56,9 +56,10 @@ def vote(
                     rows -= 1
                     for j in range(row_labels.shape[1]):
                         tied[row_labels[own_row[query], j]] -= row_weights[own_row[query], j]
-                if i + 1 < starts[query + 1]:
-                    if distances[i + 1] == distances[i] or (equal and rows < k):
-                        continue
+                if i + 1 < starts[query + 1] and (
+                    distances[i + 1] == distances[i] or (equal and rows < k)
+                ):
+                    continue
                 if equal:
                     strength = 1
                 elif inverse:

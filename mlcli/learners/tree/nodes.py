@@ -51,11 +51,15 @@ class Nodes:
             attribute,
             np.where(inner, loose["cut"][order], 0.0),
             (offsets(loose["children"][order] * inner) + 1).astype(np.int32),
-            *(loose[name][order] for name in ("branch", "weight", "answer")),
+            loose["branch"][order],
+            loose["weight"][order],
+            loose["answer"][order],
             starts,
             loose["tally_label"][tallies],
             loose["tally_weight"][tallies],
-            *(loose[name] for name in ("nominal", "binary", "shares_missing")),
+            loose["nominal"],
+            loose["binary"],
+            loose["shares_missing"],
         )
 
     def loosen(self) -> dict[str, Any]:

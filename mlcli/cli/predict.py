@@ -1,0 +1,65 @@
+"""`mlcli predict`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from mlcli.cli.learning import Deciding, deciding_options, read_like
+from mlcli.cli.options import example, jobs_option
+from mlcli.cli.reading import test_reading_options
+
+if TYPE_CHECKING:
+    from mlcli.io.options import ReadOptions
+
+
+@click.command("predict", epilog=example("mlcli predict iris.model new.csv --probabilities"))
+@click.argument("model_file", metavar="MODEL")
+@click.argument("source", metavar="DATA")
+@click.option("--probabilities", is_flag=True, help="Add a column p(LABEL) for each label.")
+@click.option(
+    "--explain", is_flag=True, help="Add why: the tree's path, the neighbours or the linear terms."
+)
+@click.option("-o", "--output", "path", default="-", metavar="FILE", help="Write to this file.")
+@click.option(
+    "--format",
+    type=click.Choice(["csv", "text", "json"]),
+    default="csv",
+    show_default=True,
+    help="text is the same as csv.",
+)
+@deciding_options
+@jobs_option
+@test_reading_options
+def command(
+    model_file: str,
+    source: str,
+    probabilities: bool,
+    explain: bool,
+    path: str,
+    format: str,
+    deciding: Deciding,
+    reading: "ReadOptions",
+) -> None:
+    """Label each row of DATA, which need not have a class. A rejected row gets an empty cell."""
+    from mlcli.io.atomic import atomic_outputs, check_outputs
+    from mlcli.io.write import write
+    from mlcli.model.file import load
+    from mlcli.report.document import Report
+    from mlcli.report.predictions import prediction_json, prediction_table
+    from mlcli.report.render import render
+
+    check_outputs([path], [model_file, source, deciding.costs])
+    model = load(model_file).deciding(deciding.decision())
+    if probabilities and model.task == "regression":
+        raise click.UsageError(f"{model.target.name!r} is numeric, so there are no probabilities")
+    data = model.preparation.aligned(read_like(source, reading, model.attributes))
+    table = prediction_table(
+        model.predictions(data),
+        probabilities=probabilities,
+        explanations=model.explain(data) if explain else None,
+    )
+    with atomic_outputs([path]) as (file,):
+        if format == "json":
+            file.write(render(Report([], prediction_json(table)), "json").encode())
+        else:
+            write(table, file, "csv", packed=path.lower().endswith(".gz"))

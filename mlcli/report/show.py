@@ -1,0 +1,97 @@
+"""A saved model in full, and where it came from."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mlcli.core.errors import UsageError, listing
+from mlcli.learners.tree.outline import Outline
+from mlcli.learners.tree.predictor import FittedTree
+from mlcli.learners.tree.rules import Rule, rules
+from mlcli.model.model import Model
+from mlcli.report import escape
+from mlcli.report.document import Block, Cell, Report, Table, Verbatim, count, percent, plural
+from mlcli.report.results import model_json, setting_json, task_line
+
+
+def outline_of(model: Model, form: str) -> Outline:
+    if not isinstance(model.predictor, FittedTree):
+        raise UsageError(f"{form} is for a single tree, but this model is {model.learner.name}")
+    return Outline(model.predictor.nodes, model.schema)
+
+
+def show_report(model: Model, *, as_rules: bool) -> Report:
+    origin, described = model.origin, _provenance_json(model)
+    blocks: list[Block] = [
+        task_line(model.target, model.spec(), origin.relation),
+        Verbatim(list(_provenance(model)), "Origin"),
+    ]
+    if not as_rules:
+        lines = list(model.describe())
+        blocks.append(Verbatim(lines, f"Model: {model.summary()}"))
+        return Report(blocks, described | {"text": lines})
+    found = rules(outline_of(model, "--as rules"))
+    blocks.append(Verbatim(list(_rule_lines(model, found)), f"Rules: {len(found)}"))
+    rows: list[list[Cell]] = [
+        [r.answer, " and ".join(r.conditions), count(r.weight), count(r.errors), r.coverage]
+        for r in found
+    ]
+    listed = [
+        {"if": r.conditions, "then": r.answer, "rows": r.weight, "wrong": r.errors}
+        | {"coverage": r.coverage}
+        for r in found
+    ]
+    sheet = Table(["then", "if", "rows", "wrong", "coverage"], rows)
+    return Report(blocks, described | {"rules": listed}, sheet)
+
+
+def _provenance(model: Model) -> Iterator[str]:
+    origin, decision = model.origin, model.preparation.decision
+    features = [each.name for each in model.attributes if each != model.target]
+    yield f"data:       {origin.relation}, {plural(origin.rows, 'row')}, SHA-256 {origin.sha256[:16]}"
+    yield f"attributes: {listing(features, 12)}"
+    yield f"seed:       {origin.seed}"
+    if decision.costs:
+        yield "decision:   the label of least expected cost"
+    if decision.reject_below is not None:
+        yield f"rejects:    below a probability of {decision.reject_below:g}"
+
+
+def _provenance_json(model: Model) -> dict[str, Any]:
+    origin = model.origin
+    return setting_json(model.learner, model.preparation.filters) | {
+        "class": model.target.name,
+        "labels": model.labels,
+        "attributes": [{"name": a.name, "type": a.type, "values": a.values} for a in model.attributes],
+        "seed": origin.seed,
+        "data": {"relation": origin.relation, "rows": origin.rows, "sha256": origin.sha256},
+        "model": model_json(model),
+    }
+
+
+def _rule_lines(model: Model, found: list[Rule]) -> Iterator[str]:
+    answer = None
+    for rule in found:
+        joint = "or" if rule.answer == answer else "if"
+        if joint == "if":
+            answer = rule.answer
+            yield f"{model.target.name} = {answer}"
+        wrong = f", {count(rule.errors).text} wrong" if rule.errors > 0.005 else ""
+        coverage = f"{plural(rule.weight, 'row')}, {percent(rule.coverage).text} of all{wrong}"
+        yield f"  {joint} {' and '.join(rule.conditions) or 'always'}  ({coverage})"
+
+
+def tree_dot(model: Model) -> str:
+    outline = outline_of(model, "--as dot")
+    nodes = outline.nodes
+
+    def box(name: int, node: int | None, parent: int) -> str:
+        if node is not None and nodes.attribute[node] >= 0:
+            return f'  n{name} [label="{escape.dot(outline.schema[nodes.attribute[node]].name)}"];'
+        return f'  n{name} [shape=box, label="{escape.dot(outline.verdict(node, parent))}"];'
+
+    lines = ["digraph tree {", box(0, 0, 0)]
+    for spare, branch in enumerate(outline.branches(), len(nodes)):
+        name = spare if branch.node is None else branch.node
+        lines.append(box(name, branch.node, branch.parent))
+        lines.append(f'  n{branch.parent} -> n{name} [label="{escape.dot(branch.condition.outcome)}"];')
+    return "\n".join([*lines, "}", ""])

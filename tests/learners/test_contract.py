@@ -1,0 +1,173 @@
+"""What every learner must do, whatever it learns."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tables import table
+
+import mlcli
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
+from mlcli.learners.catalogue import LEARNERS
+from mlcli.model.file import model_bytes
+
+VARIANTS = [
+    "tree:binary=true,criterion=gini,missing=branch",
+    "tree:prune=validation",
+    "knn:k=5,votes=inverse,metric=manhattan",
+    "knn:k=3,metric=cosine",
+    "knn:k=all",
+    "linear:degree=2",
+]
+NUMBERS_ONLY = {"rectangle"}
+
+
+def cases():
+    for spec in [*LEARNERS.places, *VARIANTS]:
+        for task in LEARNERS[spec.partition(":")[0]].tasks:
+            yield pytest.param((spec, task), id=f"{spec}-{task}")
+
+
+class Case:
+    def __init__(self, spec, task):
+        self.spec = "forest:trees=15" if spec == "forest" else spec
+        self.classifies = task == "classification"
+
+    def data(self, rows=120, seed=0, missing=0.1):
+        """Two numbers, a date and (if the learner takes one) a label; the first number decides."""
+        random = np.random.default_rng(seed)
+        signal = random.uniform(0, 3, rows)
+        columns = [signal, random.normal(size=rows), random.integers(0, 9, rows) * 864e5]
+        attributes = [Attribute("signal"), Attribute("noise"), Attribute("day", "date")]
+        if self.spec not in NUMBERS_ONLY:
+            columns.append(random.integers(0, 3, rows))
+            attributes.append(Attribute("colour", "nominal", ("red", "green", "blue", "unused")))
+        cells = np.array(columns, float)
+        cells[random.random(cells.shape) < missing] = np.nan
+        target = Attribute("y", "nominal", ("a", "b", "c")) if self.classifies else Attribute("y")
+        return Dataset(
+            [*attributes, target], np.vstack([cells, signal // 1 if self.classifies else signal])
+        )
+
+    def train(self, data, **options):
+        return mlcli.train(data, self.spec, **options)
+
+    def output(self, model, data):
+        output = model.probabilities(data) if self.classifies else np.array(model.predict(data))
+        assert np.isfinite(output).all()
+        if self.classifies:
+            assert (output >= 0).all()
+            np.testing.assert_allclose(output.sum(axis=1), 1)
+        return output
+
+
+@pytest.fixture(params=list(cases()))
+def case(request):
+    return Case(*request.param)
+
+
+def with_cells(data, change):
+    cells = data.cells.copy()
+    change(cells)
+    return Dataset(data.attributes, cells, data.weights)
+
+
+def test_beats_the_baseline_despite_missing_values(case):
+    result = mlcli.test(case.train(case.data(300)), case.data(seed=1))
+    if case.spec in ("majority", "knn:k=all"):
+        assert result.loss() == pytest.approx(result.baseline_loss())
+    else:
+        assert result.loss() < 0.8 * result.baseline_loss()
+
+
+def test_same_bytes_whatever_the_threads(case):
+    one, two = (model_bytes(case.train(case.data(), jobs=jobs)) for jobs in (1, 3))
+    assert one == two
+
+
+def test_save_and_load(case, tmp_path):
+    model, test = case.train(case.data()), case.data(seed=1)
+    model.save(tmp_path / "model")
+    for loaded in mlcli.load(tmp_path / "model"), pickle.loads((tmp_path / "model").read_bytes()):
+        np.testing.assert_array_equal(case.output(loaded, test), case.output(model, test))
+        assert str(loaded) == str(model)
+        assert b"".join(model_bytes(loaded)) == (tmp_path / "model").read_bytes()
+
+
+def test_a_prediction_ignores_the_other_test_rows(case):
+    model = case.train(case.data())
+    test = with_cells(case.data(40, seed=1), lambda cells: cells[:2, 0].fill(1e3))
+    alone = [case.output(model, test.take(np.array([row]))) for row in range(len(test))]
+    np.testing.assert_array_equal(np.concatenate(alone), case.output(model, test))
+
+
+def test_a_prediction_ignores_the_test_class(case):
+    model, test = case.train(case.data()), case.data(seed=1)
+    hidden = with_cells(test, lambda cells: cells[-1].fill(np.nan))
+    np.testing.assert_array_equal(case.output(model, hidden), case.output(model, test))
+
+
+def test_a_fold_learns_as_a_copy_of_its_rows_would(case):
+    data, test = case.data(), case.data(seed=1)
+    fold = data.take(np.arange(0, len(data), 2))
+    copy = Dataset(data.attributes, fold.cells.copy())
+    np.testing.assert_array_equal(*(case.output(case.train(d), test) for d in (fold, copy)))
+
+
+@pytest.mark.parametrize("heavy", [0, 1])
+def test_weights_decide_between_equal_rows(case, heavy):
+    answers = ["a", "b"] if case.classifies else [0.0, 10.0]
+    rows = [(x, answer) for x in (1.0, 2.0, 3.0) for answer in answers] * 6
+    data = table(rows, weights=[9 if i % 2 == heavy else 1 for i in range(len(rows))])
+    predicted = case.train(data).predict(data)
+    if case.classifies:
+        assert set(predicted) == {answers[heavy]}
+    else:
+        assert predicted == pytest.approx([9 if heavy else 1] * len(rows), abs=1.5)
+
+
+def test_rows_without_weight_or_class_teach_nothing(case):
+    data, test = case.data(), case.data(seed=1)
+
+    def ignorable(seed):
+        extra = case.data(len(data), seed).cells.copy()
+        extra[:-1] = data.cells[:-1]
+        extra[-1, ::2] = np.nan
+        weights = np.concatenate([data.weights, np.tile([1.0, 0.0], len(data) // 2)])
+        return Dataset(data.attributes, np.hstack([data.cells, extra]), weights)
+
+    for other in ignorable(2), ignorable(3):
+        np.testing.assert_allclose(
+            case.output(case.train(other), test), case.output(case.train(data), test), atol=1e-9
+        )
+
+
+def test_one_class(case):
+    data = with_cells(case.data(), lambda cells: cells[-1].fill(1))
+    expected = ["b"] * 120 if case.classifies else pytest.approx([1.0] * 120)
+    assert case.train(data).predict(case.data(seed=1)) == expected
+
+
+def test_one_row(case):
+    data = case.data(1, missing=0)
+    answer = data.to_rows()[0][-1]
+    expected = [answer] if case.classifies else pytest.approx([answer])
+    assert case.train(data).predict(data) == expected
+
+
+@pytest.mark.parametrize("value", [1.0, np.nan])
+def test_constant_columns(case, value):
+    data = with_cells(case.data(), lambda cells: cells[:-1].fill(value))
+    model = case.train(data)
+    assert len(set(model.predict(data))) == 1
+    assert len(case.output(model, case.data(seed=1))) == 120
+    assert str(model) and repr(model)
+
+
+def test_unseen_values_and_no_rows(case):
+    model, test = case.train(case.data()), case.data(seed=1)
+    renamed = [replace(a, values=a.values[:1] + ("x", "y", "z")) if a.name == "colour" else a for a in test.attributes]
+    assert len(case.output(model, Dataset(renamed, test.cells))) == len(test)
+    assert model.predict(test.take(np.array([], int))) == []

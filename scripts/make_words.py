@@ -12,7 +12,7 @@ PADDING = "_"
 PLACES = ("final", "penult", "antepenult", "earlier")
 HEADER = """\
 % Description: 25,000 English words: which syllable has the main stress, by the last seven letters?
-% Source: derived from the CMU Pronouncing Dictionary (cmudict {version}), Carnegie Mellon University
+% Source: made from the CMU Pronouncing Dictionary (cmudict {version}), Carnegie Mellon University
 % Licence: BSD-2-Clause; the dictionary's notice follows
 %
 % English stress follows a word's suffix: -ee takes it, -ic and -tion put it on the syllable before,

@@ -3,4 +3,18 @@
 from mlcli.core.filter import Filter
 from mlcli.core.options import Catalogue
 
-FILTERS: Catalogue[Filter] = Catalogue("filter", {})
+FILTERS: Catalogue[Filter] = Catalogue(
+    "filter",
+    {
+        "remove": "mlcli.filters.subset:Remove",
+        "keep": "mlcli.filters.subset:Keep",
+        "normalize": "mlcli.filters.rescale:Normalize",
+        "standardize": "mlcli.filters.rescale:Standardize",
+        "binarize": "mlcli.filters.binarize:Binarize",
+        "nominal": "mlcli.filters.nominal:Nominal",
+        "impute": "mlcli.filters.impute:Impute",
+        "discretize": "mlcli.filters.discretize:Discretize",
+        "select": "mlcli.filters.subset:Select",
+        "words": "mlcli.filters.words:Words",
+    },
+)

@@ -11,8 +11,9 @@ from mlcli.core.limits import check_cells
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.filters.mdl_kernel import Cutter, count_bins
 
-CutRule = Literal["mdl_rows", "mdl_candidates", "best"]
-"""MDL, charging for a choice among the rows or the distinct values; or the one best cut."""
+CutRule = Literal["mdl_rows", "mdl_candidates", "kononenko", "best"]
+"""When a cut is worth making: by Fayyad and Irani's test, charging for a choice among the rows or
+among the distinct values; by Kononenko's test; or just the best cut, always."""
 
 Result = TypeVar("Result")
 
@@ -62,10 +63,10 @@ class Supervisor:
         """`work(index, cuts)` for each column, on threads. Only numbers get cuts."""
 
         def run(block: slice) -> list[Result]:
-            cutter = Cutter(self.labels, self.weights, len(self.class_weights), self._x_log_x)
-            return [work(index, self._cuts(index, cutter, rule)) for index in columns[block]]
+            cutter = Cutter(self.labels, self.weights, classes, self._x_log_x, rule)
+            return [work(index, self._cuts(index, cutter)) for index in columns[block]]
 
-        rows = len(self.labels)
+        rows, classes = len(self.labels), len(self.class_weights)
         size = len(columns) if rows < FEWEST_ROWS_FOR_THREADS else CELLS_PER_TASK // rows
         results = parallel_map(run, blocks(len(columns), max(size, 1)))
         return [result for block in results for result in block]
@@ -81,7 +82,7 @@ class Supervisor:
         count_bins(self.data.column(index), cuts, self.labels, self.weights, counts)
         return counts
 
-    def _cuts(self, index: int, cutter: Cutter, rule: CutRule) -> Floats:
+    def _cuts(self, index: int, cutter: Cutter) -> Floats:
         if not self.data.attributes[index].is_number:
             return np.empty(0)
         column = self.data.column(index)
@@ -93,5 +94,5 @@ class Supervisor:
         else:
             order = column.argsort()
         values = column.take(order)
-        places = cutter.cut_rows(values, order, rule == "mdl_candidates", rule == "best")
+        places = cutter.cut_rows(values, order)
         return midpoints(values[places - 1], values[places]) if len(places) else np.empty(0)

@@ -3,9 +3,17 @@
 # mypy: disable-error-code="valid-type"
 import cython
 import numpy as np
-from cython.cimports.libc.math import log2
+from cython.cimports.libc.math import lgamma, log, log2
 
 from mlcli.core.arrays import Floats, Ints
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _ln_codes(rows: cython.double, classes: cython.double) -> cython.double:
+    """ln of the number of ways to share `rows` among the classes, times `rows` factorial."""
+    return lgamma(rows + classes) - lgamma(classes)
 
 
 @cython.final
@@ -30,8 +38,14 @@ class Cutter:
     is_cut: cython.uchar[::1]
     below: cython.double[::1]
     above: cython.double[::1]
+    count_candidates: cython.bint
+    kononenko: cython.bint
+    single: cython.bint
 
-    def __init__(self, labels: Ints, weights: Floats, classes: int, x_log_x: Floats) -> None:
+    def __init__(self, labels: Ints, weights: Floats, classes: int, x_log_x: Floats, rule: str) -> None:
+        self.count_candidates = rule == "mdl_candidates"
+        self.kononenko = rule == "kononenko"
+        self.single = rule == "best"
         rows = len(weights)
         self.labels, self.weights, self.x_log_x = labels, weights, x_log_x
         self.entry_label = np.empty(rows, np.int32)
@@ -45,17 +59,12 @@ class Cutter:
         self,
         values: cython.const[cython.double][::1],
         order: cython.const[cython.Py_ssize_t][::1],
-        count_candidates: cython.bint,
-        single: cython.bint,
     ) -> Ints:
-        """The places in `values`, which are sorted and come from the rows `order`, to cut before.
-
-        `single` asks for the best cut alone, whether or not it pays for its description.
-        """
+        """The places in `values`, which are sorted and come from the rows `order`, to cut before."""
         stretches: cython.int
         with cython.nogil:
             stretches = self._pack(values, order)
-            self._divide(stretches, count_candidates, single)
+            self._divide(stretches)
         cut_stretches = np.flatnonzero(np.asarray(self.is_cut)[:stretches])
         return np.asarray(self.first_row)[cut_stretches]
 
@@ -124,7 +133,7 @@ class Cutter:
     @cython.nogil
     @cython.exceptval(check=False)
     def _divide(
-        self, stretches: cython.int, count_candidates: cython.bint, single: cython.bint
+        self, stretches: cython.int
     ) -> cython.void:
         """Cut the lowest unfinished interval until none is left; the marks stand in for a stack."""
         start: cython.int = 0
@@ -132,7 +141,7 @@ class Cutter:
         cut: cython.int
         while start < stretches:
             cut = self._best_cut(start, end)
-            if cut and (single or self._pays(start, cut, end, count_candidates)):
+            if cut and (self.single or self._pays(start, cut, end)):
                 self.is_cut[cut] = 1
                 end = cut
             else:
@@ -140,7 +149,7 @@ class Cutter:
                 end += 1
                 while end < stretches and not self.is_cut[end]:
                     end += 1
-            if single:
+            if self.single:
                 return
 
     @cython.cfunc
@@ -202,7 +211,7 @@ class Cutter:
     @cython.nogil
     @cython.exceptval(check=False)
     def _pays(
-        self, start: cython.int, cut: cython.int, end: cython.int, count_candidates: cython.bint
+        self, start: cython.int, cut: cython.int, end: cython.int
     ) -> cython.bint:
         """Whether the cut saves more bits than it takes to describe."""
         lower: cython.double = self._count(start, cut, self.below)
@@ -214,8 +223,9 @@ class Cutter:
         lower_classes: cython.double = 0
         upper_classes: cython.double = 0
         label: cython.int
+        saved: cython.double
         choices: cython.double = self.first_row[end] - self.first_row[start] - 1
-        if count_candidates:
+        if self.count_candidates:
             choices = self.first_value[end] - self.first_value[start] - 1
         for label in range(self.below.shape[0]):
             bits -= self._f(self.below[label] + self.above[label])
@@ -224,6 +234,13 @@ class Cutter:
             classes += 1 if self.below[label] + self.above[label] > 0 else 0
             lower_classes += 1 if self.below[label] > 0 else 0
             upper_classes += 1 if self.above[label] > 0 else 0
+        if self.kononenko:
+            saved = _ln_codes(lower + upper, classes) - log(choices)
+            saved -= _ln_codes(lower, classes) + _ln_codes(upper, classes)
+            for label in range(self.below.shape[0]):
+                saved += lgamma(self.below[label] + 1) + lgamma(self.above[label] + 1)
+                saved -= lgamma(self.below[label] + self.above[label] + 1)
+            return saved > 1e-9
         # log2(3^k - 2), written so that hundreds of classes do not overflow.
         cost: cython.double = log2(choices) + classes * log2(3) + log2(1 - 2 * 3.0**-classes)
         cost -= classes * bits / (lower + upper)

@@ -86,6 +86,6 @@ def attribute_scores(data: Dataset, by: Measure, rule: CutRule = "mdl_candidates
     return np.array(scores, dtype=np.float64)
 
 
-def best_first(scores: Floats) -> list[int]:
-    """Positions by falling score; equal scores keep their order."""
-    return [int(each) for each in np.argsort(-scores.round(DECIMALS), kind="stable")]
+def best_first(*scores: Floats) -> list[int]:
+    """Positions by falling score. Later scores break ties, and then the order of the columns."""
+    return [int(each) for each in np.lexsort(-np.round(scores[::-1], DECIMALS))]

@@ -1,0 +1,63 @@
+"""`mlcli rank`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from mlcli.cli.options import example, filter_option, jobs_option
+from mlcli.cli.output import Output, output_options
+from mlcli.cli.reading import reading_options
+from mlcli.io.options import ReadOptions
+
+if TYPE_CHECKING:
+    from mlcli.filters.ranking import Cuts
+    from mlcli.filters.scores import Measure
+
+
+@click.command("rank", epilog=example("mlcli rank @varro --by gain_ratio --explain"))
+@click.argument("source", metavar="DATA")
+@click.option(
+    "--by",
+    type=click.Choice(["info_gain", "gain_ratio", "accuracy"]),
+    default="info_gain",
+    show_default=True,
+    help="The score.",
+)
+@click.option("--explain", is_flag=True, help="Show the worked sums behind each score.")
+@click.option(
+    "--cuts",
+    type=click.Choice(["auto", "mdl", "best"]),
+    default="auto",
+    show_default=True,
+    help="Cut numbers by MDL, as WEKA does, or once at the best place. "
+    "auto is mdl, unless that scores every attribute of a small table 0.",
+)
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the best N.")
+@filter_option
+@reading_options
+@output_options
+@jobs_option
+def command(
+    source: str,
+    by: "Measure",
+    explain: bool,
+    cuts: "Cuts",
+    top: int | None,
+    filters: tuple[str, ...],
+    reading: ReadOptions,
+    output: Output,
+) -> None:
+    """Rank the attributes by what each says about the class."""
+    from dataclasses import replace
+
+    from mlcli.filters.catalogue import FILTERS
+    from mlcli.filters.ranking import rank
+    from mlcli.io.read import read
+    from mlcli.report.rank import rank_report
+
+    steps = [FILTERS.parse(spec) for spec in filters]
+    data = read(source, reading)
+    for step in steps:
+        data = step.fit(data).apply(data)
+    ranking = rank(data, by, cuts, keep_tallies=explain)
+    output.show(rank_report(replace(ranking, attributes=ranking.attributes[:top])))

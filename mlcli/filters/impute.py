@@ -1,0 +1,65 @@
+"""Filling in missing values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import require
+from mlcli.core.filter import Transform
+from mlcli.filters.columns import (
+    NUMBERS,
+    ColumnFilter,
+    known_values,
+    replace_columns,
+    stored_columns,
+)
+from mlcli.filters.rescale import safe_unit
+
+
+@dataclass(frozen=True, eq=False)
+class Filling(Transform):
+    columns: Ints
+    fillers: Floats
+
+    def apply(self, data: Dataset) -> Dataset:
+        old = stored_columns(data, self.columns, Impute.types)
+        require(
+            self.fillers.shape == (len(old),)
+            and np.isfinite(self.fillers).all()
+            and all(
+                attribute.is_number or (filler.is_integer() and 0 <= filler < len(attribute.values))
+                for attribute, filler in zip(old, self.fillers.tolist(), strict=True)
+            ),
+            "a filter's replacement values are damaged",
+        )
+
+        def fill(k: int, column: Floats, out: Floats) -> None:
+            out[0] = np.where(np.isnan(column), self.fillers[k], column)
+
+        return replace_columns(data, self.columns, [[attribute] for attribute in old], fill)
+
+
+def _typical(data: Dataset, index: int) -> float:
+    values, weights = known_values(data, index)
+    if not len(values):
+        return 0.0
+    if data.attributes[index].is_nominal:
+        return float(np.bincount(values.astype(np.intp), weights).argmax())
+    unit = safe_unit(values)
+    return float(np.average(values / unit, weights=weights) * unit)
+
+
+@dataclass(frozen=True)
+class Impute(ColumnFilter):
+    name = "impute"
+    purpose = "Replace missing values by the training rows' mean or most frequent value."
+    transform = Filling
+    types = (*NUMBERS, "nominal")
+
+    def fit(self, data: Dataset) -> Filling:
+        attributes = data.attributes
+        columns = [i for i in self.chosen(data) if attributes[i].is_number or attributes[i].values]
+        fillers = [_typical(data, index) for index in columns]
+        return Filling(np.array(columns, np.int32), np.array(fillers, np.float64))

@@ -1,0 +1,78 @@
+"""Numbers as labels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import require
+from mlcli.core.filter import Transform
+from mlcli.core.options import value_text
+from mlcli.filters.columns import NUMBERS, ColumnFilter, replace_columns, stored_columns
+
+DECIMALS = 6
+
+
+def _rounded_text(number: float, decimals: int) -> str:
+    """Rounded half up, without trailing zeros."""
+    if abs(number) < 2**40 and math.ldexp(number, decimals + 1) % 2 == 1:
+        number = math.nextafter(number, math.copysign(math.inf, number))
+    text = f"{number:.{decimals}f}"
+    return text.rstrip("0").removesuffix(".") if decimals else text
+
+
+def number_labels(numbers: Sequence[float], decimals: int = DECIMALS) -> list[str]:
+    """WEKA's labels for distinct numbers, or all the digits where those would be ambiguous."""
+    labels = [_rounded_text(number, decimals) for number in numbers]
+    if len(set(map(float, labels))) == len(labels):
+        return labels
+    return [value_text(number) for number in numbers]
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling(Transform):
+    """Each column's ascending `values` with their `labels`. Any other value becomes missing."""
+
+    columns: Ints
+    values: tuple[Floats, ...]
+    labels: tuple[tuple[str, ...], ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        old = stored_columns(data, self.columns, NUMBERS, self.values, self.labels)
+        require(
+            all(v.shape == (len(set(t)),) for v, t in zip(self.values, self.labels, strict=True)),
+            "a filter's labels do not fit its values",
+        )
+
+        def fill(k: int, column: Floats, out: Floats) -> None:
+            places = np.searchsorted(self.values[k], column)
+            out[0] = np.where(np.append(self.values[k], np.nan)[places] == column, places, np.nan)
+
+        new = [[Attribute(a.name, "nominal", t)] for a, t in zip(old, self.labels, strict=True)]
+        return replace_columns(data, self.columns, new, fill)
+
+
+@dataclass(frozen=True)
+class Nominal(ColumnFilter):
+    name = "nominal"
+    purpose = "Read numbers as labels; one that training did not see becomes missing."
+    transform = Labelling
+    types = NUMBERS
+    may_change_class = True
+
+    def fit(self, data: Dataset) -> Labelling:
+        columns = self.chosen(data)
+        values, labels = [], []
+        for index in columns:
+            attribute, column = data.attributes[index], data.column(index)
+            distinct = np.unique(column[~np.isnan(column)] + 0.0)
+            values.append(distinct)
+            if attribute.type == "date":
+                labels.append(tuple(map(attribute.text, distinct.tolist())))
+            else:
+                labels.append(tuple(number_labels(distinct.tolist())))
+        return Labelling(np.array(columns, np.int32), tuple(values), tuple(labels))

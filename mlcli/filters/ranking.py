@@ -1,0 +1,90 @@
+"""The attributes in order of what they say about the class, with the counts behind each score."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import listing, note
+from mlcli.filters.mdl import CutRule, Supervisor
+from mlcli.filters.scores import Measure, Tally, best_first, supervise, tally
+
+Cuts = Literal["auto", "mdl", "best"]
+
+# MDL charges several bits for a cut, which so few rows may be unable to pay however they lie.
+FEW_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Scored:
+    """`refused` is the best cut of a number that MDL would not cut, with the score it would get."""
+
+    attribute: Attribute
+    score: float
+    cuts: Floats
+    tally: Tally | None = None
+    refused: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    target: Attribute
+    class_weights: Floats
+    by: Measure
+    cuts: Literal["mdl", "best"]
+    attributes: list[Scored]
+
+
+def rank(
+    data: Dataset, by: Measure = "info_gain", cuts: Cuts = "auto", keep_tallies: bool = False
+) -> Ranking:
+    """`auto` is MDL, unless that leaves a small table with no attribute that gains anything."""
+    supervisor = supervise(_without_texts(data))
+    columns = supervisor.data.feature_indices
+    used: Literal["mdl", "best"] = "best" if cuts == "best" else "mdl"
+
+    def scored(indices: list[int], rule: CutRule) -> dict[int, Scored]:
+        def score(index: int, found: Floats) -> Scored:
+            counted = tally(supervisor, index, found)
+            attribute = supervisor.data.attributes[index]
+            return Scored(attribute, counted.score(by), found, counted if keep_tallies else None)
+
+        return dict(zip(indices, supervisor.each(indices, rule, score), strict=True))
+
+    results = scored(columns, "best" if cuts == "best" else "mdl_candidates")
+    uncut = [i for i, each in results.items() if each.attribute.is_number and not len(each.cuts)]
+    best = scored(uncut, "best") if used == "mdl" else {}
+    best = {index: each for index, each in best.items() if len(each.cuts)}
+    if cuts == "auto" and best and _too_small(supervisor, by, list(results.values())):
+        note(
+            f"{len(supervisor.data)} rows are too few for the MDL test to accept any cut, so each "
+            "number is scored at its best cut; --cuts mdl gives WEKA's scores"
+        )
+        results, used = results | best, "best"
+    else:
+        for index, each in best.items():
+            refused = float(each.cuts[0]), each.score
+            results[index] = replace(results[index], refused=refused)
+    entries = list(results.values())
+    scores = np.array([each.score for each in entries])
+    hopes = np.array([each.refused[1] if each.refused else each.score for each in entries])
+    ordered = [entries[place] for place in best_first(scores, hopes)]
+    return Ranking(data.class_attribute, supervisor.class_weights, by, used, ordered)
+
+
+def _too_small(supervisor: Supervisor, by: Measure, results: list[Scored]) -> bool:
+    nothing = Tally(supervisor.class_weights[None], np.empty(0), 0.0).score(by)
+    return len(supervisor.data) < FEW_ROWS and all(
+        not len(each.cuts) and each.score <= nothing + 1e-12 for each in results
+    )
+
+
+def _without_texts(data: Dataset) -> Dataset:
+    texts = {i for i in data.feature_indices if data.attributes[i].type == "string"}
+    if texts:
+        names = listing(data.attributes[index].name for index in sorted(texts))
+        note(f"string attributes are not ranked ({names}); -f words ranks their words")
+    return data.select([index for index in range(len(data.attributes)) if index not in texts])

@@ -1,0 +1,93 @@
+"""The filters that drop columns: by name, or by score."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import cast, get_args
+
+import numpy as np
+
+from mlcli.core.arrays import Ints
+from mlcli.core.attribute import AttributeType
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import UsageError, require
+from mlcli.core.filter import Filter, Transform
+from mlcli.core.options import option
+from mlcli.filters.columns import COLUMNS_HELP, listed_columns, stored_columns
+from mlcli.filters.scores import MEASURES, Measure, attribute_scores, best_first
+
+
+@dataclass(frozen=True, eq=False)
+class Subset(Transform):
+    columns: Ints
+
+    def apply(self, data: Dataset) -> Dataset:
+        kept = stored_columns(data, self.columns, get_args(AttributeType))
+        require(kept, "a filter keeps no columns")
+        return data.select(self.columns.tolist())
+
+
+def _subset(columns: Iterable[int]) -> Subset:
+    kept = np.fromiter(columns, np.int32)
+    if not len(kept):
+        raise UsageError("the filter would leave no columns")
+    return Subset(kept)
+
+
+def _listed(filter: "Remove | Keep", data: Dataset) -> list[int]:
+    if filter.columns is None:
+        raise UsageError(f"say which columns to {filter.name}, as in {filter.name}:columns=1,3-5")
+    return listed_columns(data.names, filter.columns)
+
+
+@dataclass(frozen=True)
+class Remove(Filter):
+    name = "remove"
+    purpose = "Drop the listed columns."
+    transform = Subset
+
+    columns: str | None = option(None, f"{COLUMNS_HELP}.")
+    invert: bool = option(False, "Keep exactly these, in the order listed.", advanced=True)
+
+    def fit(self, data: Dataset) -> Subset:
+        listed = _listed(self, data)
+        rest = sorted(set(range(len(data.attributes))).difference(listed))
+        return _subset(listed if self.invert else rest)
+
+
+@dataclass(frozen=True)
+class Keep(Filter):
+    name = "keep"
+    purpose = "Keep the listed columns, in that order, and the class."
+    transform = Subset
+
+    columns: str | None = option(None, f"{COLUMNS_HELP}.")
+
+    def fit(self, data: Dataset) -> Subset:
+        kept = _listed(self, data)
+        if data.class_index is not None and data.class_index not in kept:
+            kept.append(data.class_index)
+        return _subset(kept)
+
+
+@dataclass(frozen=True)
+class Select(Filter):
+    name = "select"
+    purpose = "Keep the attributes that say most about the class."
+    transform = Subset
+
+    top: int = option(10, "How many attributes to keep.", low=1)
+    by: str = option("info_gain", "The score, as in `mlcli rank`.", choices=MEASURES)
+
+    @property
+    def uses_class(self) -> bool:
+        return True
+
+    def fit(self, data: Dataset) -> Subset:
+        by = cast(Measure, self.by)
+        scores = attribute_scores(data, by)
+        order = best_first(scores)
+        if self.top < len(order) and scores[order[self.top - 1]] == scores[order[self.top]]:
+            # MDL gives every weak number the same score; the file's order should not decide.
+            order = best_first(scores, attribute_scores(data, by, "best"))
+        features = data.feature_indices
+        return _subset(sorted([data.class_position, *(features[k] for k in order[: self.top])]))

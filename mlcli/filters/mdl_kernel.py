@@ -42,7 +42,9 @@ class Cutter:
     kononenko: cython.bint
     single: cython.bint
 
-    def __init__(self, labels: Ints, weights: Floats, classes: int, x_log_x: Floats, rule: str) -> None:
+    def __init__(
+        self, labels: Ints, weights: Floats, classes: int, x_log_x: Floats, rule: str
+    ) -> None:
         self.count_candidates = rule == "mdl_candidates"
         self.kononenko = rule == "kononenko"
         self.single = rule == "best"
@@ -60,7 +62,7 @@ class Cutter:
         values: cython.const[cython.double][::1],
         order: cython.const[cython.Py_ssize_t][::1],
     ) -> Ints:
-        """The places in `values`, which are sorted and come from the rows `order`, to cut before."""
+        """The places to cut before, in `values`: sorted, and taken from the rows `order`."""
         stretches: cython.int
         with cython.nogil:
             stretches = self._pack(values, order)
@@ -132,9 +134,7 @@ class Cutter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _divide(
-        self, stretches: cython.int
-    ) -> cython.void:
+    def _divide(self, stretches: cython.int) -> cython.void:
         """Cut the lowest unfinished interval until none is left; the marks stand in for a stack."""
         start: cython.int = 0
         end: cython.int = stretches
@@ -210,9 +210,7 @@ class Cutter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _pays(
-        self, start: cython.int, cut: cython.int, end: cython.int
-    ) -> cython.bint:
+    def _pays(self, start: cython.int, cut: cython.int, end: cython.int) -> cython.bint:
         """Whether the cut saves more bits than it takes to describe."""
         lower: cython.double = self._count(start, cut, self.below)
         upper: cython.double = self._count(cut, end, self.above)

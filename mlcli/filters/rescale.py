@@ -25,7 +25,7 @@ LARGEST = float(np.finfo(np.float64).max)
 
 
 def safe_unit(values: Floats) -> float:
-    """A power of two near the largest value. Dividing by it is exact, and stops sums overflowing."""
+    """A power of two near the largest value. Dividing by it is exact, and prevents overflow."""
     return math.ldexp(0.5, math.frexp(float(np.abs(values).max(initial=0)))[1])
 
 

@@ -38,7 +38,9 @@ def rank_report(ranking: Ranking) -> Report:
         blocks.append(Verbatim(list(_class_sums(ranking)), ranking.target.name))
     for each, tally in explained:
         blocks.append(Verbatim(list(_attribute_sums(ranking, each, tally)), each.attribute.name))
-    sheet: list[list[Cell]] = [[k + 1, each.attribute.name, each.score] for k, each in enumerate(ranking.attributes)]
+    sheet: list[list[Cell]] = [
+        [k + 1, each.attribute.name, each.score] for k, each in enumerate(ranking.attributes)
+    ]
     return Report(blocks, lambda: _json(ranking), Table(["rank", "name", "score"], sheet))
 
 

@@ -11,8 +11,8 @@ from mlcli.core.threads import using_jobs
 from mlcli.evaluate.crossval import Plan, cross_validate, without_group
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.scoring import evaluate
-from mlcli.io.read import read as read_source
 from mlcli.io.options import ReadOptions
+from mlcli.io.read import read as read_source
 from mlcli.model.decision import Costs, Decision
 from mlcli.model.model import Model
 from mlcli.model.recipe import Recipe

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mlcli.cli.grids import scheduler_option, vary_option
 from mlcli.cli.learning import Learning, folds_option, learning_options, loss_option, repeats_option
 from mlcli.cli.options import example, group_option, jobs_option, seed_option
 from mlcli.cli.output import Output, output_options
@@ -19,37 +20,62 @@ if TYPE_CHECKING:
 @learning_options
 @folds_option("10")
 @repeats_option(1)
+@vary_option("Choose among these settings inside each fold")
+@click.option(
+    "--inner-folds",
+    type=click.IntRange(2),
+    default=5,
+    show_default=True,
+    metavar="K",
+    help="The folds that make that choice.",
+)
 @group_option
 @loss_option
 @verdict_options
 @output_options
 @seed_option
 @jobs_option
+@scheduler_option
 @reading_options
 def command(
     source: str,
     learning: Learning,
     folds: int | str,
     repeats: int,
+    vary: tuple[str, ...],
+    inner_folds: int,
     group: str | None,
     loss: str | None,
     verdict: Verdict,
     output: Output,
     seed: int,
+    scheduler: str | None,
     reading: "ReadOptions",
 ) -> None:
     """Estimate a learner's error by stratified cross-validation, on the folds that WEKA uses."""
     from mlcli.evaluate.crossval import Plan, cross_validate, without_group
+    from mlcli.experiments.executor import executor_at
     from mlcli.report.results import crossval_report
 
-    verdict.parts_needed(["crossval"], output)
+    verdict.parts_named(["crossval"])
     recipe, data = learning.read(source, reading)
     output.protect([source, learning.costs, *recipe.files()])
     data, groups = without_group(data, group)
     plan = Plan(folds, repeats, seed, groups)
-    evaluation = cross_validate(recipe, data, plan)
+    choices = None
+    with executor_at(scheduler) as executor:
+        if vary:
+            from mlcli.experiments.grid import grid
+            from mlcli.experiments.tune import nested_cross_validate
+
+            settings = grid(recipe, vary)
+            evaluation, choices = nested_cross_validate(
+                settings, data, plan, inner_folds, loss, executor
+            )
+        else:
+            evaluation = cross_validate(recipe, data, plan, executor)
     verdict.deliver(
         {"crossval": evaluation},
-        lambda: crossval_report(recipe, evaluation, plan, data.name, loss),
+        lambda: crossval_report(recipe, evaluation, plan, data.name, loss, choices),
         output,
     )

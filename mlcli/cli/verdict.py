@@ -20,10 +20,14 @@ class Verdict:
     metric: "Metric | None"
     requirements: list["Requirement"]
 
+    def parts_named(self, parts: Collection[str]) -> set[str]:
+        """Refuses a figure that `parts` cannot give."""
+        metrics = [self.metric, *(each.metric for each in self.requirements)]
+        return {metric.part_among(parts) for metric in metrics if metric}
+
     def parts_needed(self, parts: Collection[str], output: Output) -> Collection[str]:
-        """Refuses a figure that `parts` cannot give. A bare figure needs only its own part."""
-        metrics = [each.metric for each in self.requirements] + [self.metric] * bool(self.metric)
-        named = {metric.part_among(parts) for metric in metrics if metric}
+        """A bare figure needs only its own part to be scored."""
+        named = self.parts_named(parts)
         return named if self.metric and not output.files() else parts
 
     def deliver(

@@ -45,6 +45,18 @@ def align(data: Dataset, attributes: Sequence[Attribute], class_index: int | Non
     return data.with_columns(matched, data.cells if untouched else np.stack(columns), class_index)
 
 
+def stack(first: Dataset, second: Dataset) -> Dataset:
+    """The rows of both; `second` has been aligned to `first`."""
+    attributes, cells = list(second.attributes), np.hstack([first.cells, second.cells])
+    for index, attribute in enumerate(first.attributes):
+        if attribute.type == "string" and attribute != attributes[index]:
+            texts = attribute.values + attributes[index].values
+            attributes[index] = replace(attribute, values=texts)
+            cells[index, len(first) :] += len(attribute.values)
+    both = first.with_columns(attributes, cells, first.class_index)
+    return both.reweighted(np.concatenate([first.weights, second.weights]))
+
+
 def match_names(names: Sequence[str], known: Sequence[str]) -> list[int | None]:
     """Where each name is in `known`. Letter case is ignored where that leaves no doubt."""
     positions = {name: index for index, name in enumerate(known)}
@@ -85,9 +97,14 @@ def _column_as(wanted: Attribute, data: Dataset, source: int | None) -> tuple[At
         given = replace(given, values=_spell_numbers(given, distinct, wanted.values))
     if wanted.type == "string":
         return replace(wanted, values=given.values), column
+    return relabel(given, column, wanted)
+
+
+def relabel(given: Attribute, column: Floats, wanted: Attribute) -> tuple[Attribute, Floats]:
+    """Cells of `given` as cells of `wanted`, which gains the labels that it lacks."""
     if given.values == wanted.values:
         return wanted, column
-    used = np.bincount(column[known].astype(np.intp), minlength=len(given.values)) > 0
+    used = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=len(given.values)) > 0
     labels = list(wanted.values)
     codes = np.full(len(given.values), np.nan)
     for old, new in enumerate(match_names(given.values, wanted.values)):

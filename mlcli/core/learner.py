@@ -117,6 +117,10 @@ class Learner(Configurable, ABC):
         """Orders settings whose models have the same size: lower is simpler."""
         return 0.0
 
+    def sweep_key(self) -> Self:
+        """Equal for settings that `sweep` can fit together."""
+        return self
+
     @classmethod
     def sweep(
         cls, learners: Sequence[Self], data: Dataset, tests: Sequence[Dataset], context: Context

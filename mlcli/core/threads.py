@@ -5,9 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
+Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -61,6 +63,16 @@ def parallel_stream(work: Callable[[Item], Result], items: Iterable[Item]) -> It
 
 def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     return list(parallel_stream(work, items))
+
+
+class Executor:
+    """Runs the fits of a cross-validation or a grid. A cluster can stand in for these threads."""
+
+    def map(
+        self, work: Callable[[Shared, Item], Result], shared: Shared, tasks: Iterable[Item]
+    ) -> Iterator[Result]:
+        """`work(shared, task)` for each task, in order, with only a few under way at a time."""
+        return parallel_stream(partial(work, shared), tasks)
 
 
 def blocks(count: int, size: int) -> list[slice]:

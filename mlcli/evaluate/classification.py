@@ -17,6 +17,7 @@ from mlcli.evaluate.ranking import Ranking
 class Classification(Evaluation):
     """A rejected row is never correct. Precision, recall, F1 and ROC area are class-weighted."""
 
+    task = "classification"
     figure_names = (
         *("rows", "correct", "accuracy", "zero_one_loss", "incorrect", "kappa"),
         *("rejected", "coverage", "precision", "recall", "f1", "macro_f1", "roc_area"),
@@ -158,13 +159,6 @@ class Classification(Evaluation):
     def total_cost(self) -> float:
         losses = self.row_losses(self.choose_loss("cost"), self.predictions.predicted)
         return float((losses * self.predictions.weights).sum())
-
-    def choose_loss(self, loss: str | None) -> str:
-        if loss == "cost" and not self.costs:
-            raise UsageError("the cost needs a matrix: --costs FILE")
-        if loss not in (None, "zero_one", "cost"):
-            raise UsageError(f"{loss} loss is for a numeric class; use zero_one or cost")
-        return loss or ("cost" if self.costs else "zero_one")
 
     def row_losses(self, loss: str, answers: Floats) -> Floats:
         actual = self.predictions.actual

@@ -13,7 +13,7 @@ from mlcli.core.folds import Fold, folds, group_numbers
 from mlcli.core.limits import check_cells
 from mlcli.core.predictions import Predictions
 from mlcli.core.progress import tracked
-from mlcli.core.threads import parallel_stream
+from mlcli.core.threads import Executor
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.scoring import require_labelled, score
 from mlcli.model.decision import Costs
@@ -62,28 +62,27 @@ def without_group(data: Dataset, group: str | int | None) -> tuple[Dataset, Floa
     return data.select(others), data.column(index)
 
 
-def cross_validate(recipe: Recipe, data: Dataset, plan: Plan) -> Evaluation:
+def _predict_fold(shared: tuple[Recipe, Dataset, int], fold: Fold) -> Predictions:
+    recipe, data, seed = shared
+    return recipe.fit(data.take(fold[0]), seed).predictions(data.take(fold[1]))
+
+
+def cross_validate(
+    recipe: Recipe, data: Dataset, plan: Plan, executor: Executor | None = None
+) -> Evaluation:
     recipe = recipe.for_data(data)
-    data = recipe.shared_by_folds(data)
+    data = data if recipe.filters else data.class_last()
+    recipe.prepare(data)
     if plan.folds == "loo" and plan.groups is None and plan.repeats == 1:
         predictions = recipe.leave_one_out(data, plan.seed)
         if predictions is not None:
             return score(predictions, recipe.decision.costs)
-
-    def predict_fold(fold: Fold) -> Predictions:
-        return recipe.fit(data.take(fold[0]), plan.seed).predictions(data.take(fold[1]))
-
-    return pool_folds(predict_fold, data, plan, recipe.decision.costs)
-
-
-def pool_folds(
-    predict_fold: Callable[[Fold], Predictions], data: Dataset, plan: Plan, costs: Costs | None
-) -> Evaluation:
     columns = max(len(data.class_attribute.values), 4)
     check_cells(len(data) * plan.repeats, columns, "keeping every repeat's predictions")
     total = plan.fold_count(data) * plan.repeats
-    parts = list(tracked(parallel_stream(predict_fold, plan.divide(data)), total, "folds"))
-    return require_labelled(pooled(parts, plan, costs), data.source)
+    running = (executor or Executor()).map(_predict_fold, (recipe, data, plan.seed), plan.divide(data))
+    parts = list(tracked(running, total, "folds"))
+    return require_labelled(pooled(parts, plan, recipe.decision.costs), data.source)
 
 
 def pooled(parts: list[Predictions], plan: Plan, costs: Costs | None) -> Evaluation:

@@ -9,11 +9,33 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlcli.core.arrays import Floats, row_numbers
+from mlcli.core.dataset import Task
 from mlcli.core.errors import UsageError, suggestion
 from mlcli.core.predictions import Predictions
 from mlcli.model.decision import Costs
 
 Z_95 = 1.959963984540054
+
+
+LOSS_FIGURES = {
+    "zero_one": "zero_one_loss",
+    "squared": "squared_loss",
+    "absolute": "absolute_loss",
+    "cost": "cost",
+}
+
+
+def default_loss(task: Task, loss: str | None, costs: Costs | None) -> str:
+    """Check a `--loss` against the task, or pick the usual one."""
+    if task == "regression":
+        if loss not in (None, "squared", "absolute"):
+            raise UsageError(f"{loss} loss is for a nominal class; use squared or absolute")
+        return loss or "squared"
+    if loss == "cost" and not costs:
+        raise UsageError("the cost needs a matrix: --costs FILE")
+    if loss not in (None, "zero_one", "cost"):
+        raise UsageError(f"{loss} loss is for a numeric class; use zero_one or cost")
+    return loss or ("cost" if costs else "zero_one")
 
 
 def whole(weight: float) -> float:
@@ -30,6 +52,7 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
 class Evaluation(ABC):
     """Rows with no class are left out; `unlabelled` counts them."""
 
+    task: ClassVar[Task]
     figure_names: ClassVar[tuple[str, ...]]
 
     def __init__(self, predictions: Predictions, costs: Costs | None = None) -> None:
@@ -61,9 +84,8 @@ class Evaluation(ABC):
     def figures(self) -> dict[str, Any]:
         return {name: self.figure(name) for name in self.available_figures()}
 
-    @abstractmethod
     def choose_loss(self, loss: str | None) -> str:
-        """Check a `--loss` against the task, or pick the default."""
+        return default_loss(self.task, loss, self.costs)
 
     @abstractmethod
     def row_losses(self, loss: str, answers: Floats) -> Floats: ...

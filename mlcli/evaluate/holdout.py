@@ -12,7 +12,7 @@ from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.scoring import evaluate
 from mlcli.model.model import Model
 
-PART_NAMES = {2: ("train", "test"), 3: ("train", "validation", "test")}
+PARTS = ("train", "validation", "test")
 
 
 def hold_out(
@@ -22,19 +22,21 @@ def hold_out(
     test: Dataset | None = None,
     seed: int = 1,
     groups: Floats | None = None,
+    second_of_two: str = "test",
 ) -> dict[str, Dataset]:
     """The parts that there are, by name: `train`, `validation`, `test`, with the same columns."""
     found = {"train": data}
     if split is not None:
         ratios = parse_ratios(split)
         rows = parts(data, ratios, seed, groups)
-        found = dict(zip(PART_NAMES[len(ratios)], map(data.take, rows), strict=True))
+        names = PARTS if len(ratios) == 3 else ("train", second_of_two)
+        found = dict(zip(names, map(data.take, rows), strict=True))
     for name, given in ("validation", validation), ("test", test):
         if given is not None and name in found:
             raise UsageError(f"--split {split} already makes a {name} set; drop it or --{name}")
         if given is not None:
             found[name] = align(given, data.attributes, data.class_index)
-    return {name: found[name] for name in PART_NAMES[3] if name in found}
+    return {name: found[name] for name in PARTS if name in found}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from mlcli.evaluate.evaluation import Evaluation
 
 
 class Regression(Evaluation):
+    task = "regression"
     figure_names = ("rows", "squared_loss", "absolute_loss", "rmse", "correlation")
 
     @property
@@ -33,11 +34,6 @@ class Regression(Evaluation):
             actual, predicted = actual - self._mean(actual), predicted - self._mean(predicted)
             spread = math.sqrt(self._mean(actual**2)) * math.sqrt(self._mean(predicted**2))
             return self._mean(actual * predicted) / spread if spread else math.nan
-
-    def choose_loss(self, loss: str | None) -> str:
-        if loss not in (None, "squared", "absolute"):
-            raise UsageError(f"{loss} loss is for a nominal class; use squared or absolute")
-        return loss or "squared"
 
     def row_losses(self, loss: str, answers: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -37,7 +37,9 @@ def read_labelled_numbers(
     labels: dict[str, list[float]] = {}
     for line, (label, *cells) in rows:
         if len(cells) != width - 1:
-            raise DataError(f"{len(cells) + 1} cells, where the last row has {width}", text.file, line)
+            raise DataError(
+                f"{len(cells) + 1} cells, where the last row has {width}", text.file, line
+            )
         if label in labels:
             raise DataError(f"{excerpt(label)} has a row already", text.file, line)
         labels[label] = [_number(cell) for cell in cells]

@@ -8,6 +8,8 @@ import json
 import os
 import pickletools
 import struct
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,7 @@ import numpy as np
 
 from mlcli.core.attribute import Attribute
 from mlcli.core.errors import DataError, MlcliError, require
-from mlcli.core.limits import MAX_ATTRIBUTES
+from mlcli.core.limits import MAX_ATTRIBUTES, MAX_FILTERS
 from mlcli.core.options import Configurable
 from mlcli.filters.catalogue import FILTERS
 from mlcli.io.atomic import atomic_outputs
@@ -105,8 +107,15 @@ def _arguments(model: Model) -> tuple[int, str, bytes, str]:
     return FORMAT_VERSION, header, arrays, _checksum(header, arrays)
 
 
-def load(path: str | os.PathLike[str], max_bytes: int = MAX_MODEL_BYTES) -> Model:
-    """Read a model file. It runs no code from the file, and checks all that it reads."""
+def load(
+    path: str | os.PathLike[str],
+    max_bytes: int = MAX_MODEL_BYTES,
+    vet: Callable[[Model], None] | None = None,
+) -> Model:
+    """Read a model file. It runs no code from the file, and checks all that it reads.
+
+    `vet` may refuse the model before it has made any prediction.
+    """
     try:
         with Path(path).open("rb") as file:
             content = file.read(min(max_bytes, os.fstat(file.fileno()).st_size or 2**28) + 1)
@@ -114,7 +123,7 @@ def load(path: str | os.PathLike[str], max_bytes: int = MAX_MODEL_BYTES) -> Mode
             raise DataError(f"the model is larger than the limit of {max_bytes // 2**20:,} MiB")
         arguments = _read_call(content)
         del content
-        return restore(*arguments)
+        return restore(*arguments, vet=vet)
     except OSError as error:
         raise DataError(error.strerror or str(error), os.fspath(path)) from None
     except DataError as error:
@@ -145,7 +154,7 @@ def _read_call(content: bytes) -> list[Any]:
     return values[2:]
 
 
-def restore(version: Any, *parts: Any) -> Model:
+def restore(version: Any, *parts: Any, vet: Callable[[Model], None] | None = None) -> Model:
     """Rebuild a model from the plain data in its file."""
     if type(version) is int and version > FORMAT_VERSION:
         raise DataError(
@@ -157,9 +166,24 @@ def restore(version: Any, *parts: Any) -> Model:
     header, arrays, checksum = parts
     if not header.isascii() or checksum != _checksum(header, arrays):
         raise DataError("the model file has been altered or damaged: its checksum is wrong")
+    with _refusing_damage():
+        model = _decode(json.loads(header), Decoder(arrays))
+        _check_parts(model)
+    if vet:
+        vet(model)
+    with _refusing_damage():
+        output = model.predictor.predict(model.preparation.filtered(model.blank_rows(1)))
+        shape = (1,) if model.target.is_number else (1, len(model.labels))
+        require(output.shape == shape, "the predictions do not fit the class")
+        model.summary()
+    return model
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):
-            return _checked(_decode(json.loads(header), Decoder(arrays)))
+            yield
     except MlcliError as error:
         raise DataError(f"the model file is damaged: {error}") from None
     except Exception:
@@ -174,6 +198,7 @@ restore.__module__ = "mlcli"
 def _decode(parts: dict[str, Any], decoder: Decoder) -> Model:
     facts: _Facts = decoder.decode(parts["facts"], _Facts)
     filters, transforms = [], []
+    require(len(parts["filters"]) <= MAX_FILTERS, f"it has more than {MAX_FILTERS} filters")
     for stored in parts["filters"]:
         filters.append(FILTERS[stored["name"]]().with_options(stored["options"]))
         transforms.append(decoder.decode(stored["fitted"], filters[-1].transform))
@@ -194,7 +219,7 @@ def _decode(parts: dict[str, Any], decoder: Decoder) -> Model:
     )
 
 
-def _checked(model: Model) -> Model:
+def _check_parts(model: Model) -> None:
     attributes, steps = model.attributes, model.preparation
     require(0 <= steps.class_index < len(attributes) <= MAX_ATTRIBUTES, "the class is out of range")
     require(len({each.name for each in attributes}) == len(attributes), "a name is repeated")
@@ -207,8 +232,3 @@ def _checked(model: Model) -> Model:
     require(model.schema[-1] == model.target, "the filters change the class")
     steps.decision.check(model.target)
     model.predictor.check(model.schema)
-    output = model.predictor.predict(steps.filtered(model.blank_rows(1)))
-    shape = (1,) if model.target.is_number else (1, len(model.labels))
-    require(output.shape == shape, "the predictions do not fit the class")
-    model.summary()
-    return model

@@ -11,7 +11,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, suggestion
 from mlcli.core.filter import Filter
 from mlcli.core.learner import Context, Learner
-from mlcli.core.limits import check_cells
+from mlcli.core.limits import MAX_FILTERS, check_cells
 from mlcli.core.options import Configurable, OptionValue
 from mlcli.core.predictions import Predictions
 from mlcli.filters.catalogue import FILTERS
@@ -27,6 +27,10 @@ class Recipe:
     chosen: Learner | None = None
     filters: tuple[Filter, ...] = ()
     decision: Decision = field(default_factory=Decision)
+
+    def __post_init__(self) -> None:
+        if len(self.filters) > MAX_FILTERS:
+            raise UsageError(f"that is too many filters; the limit is {MAX_FILTERS}")
 
     @staticmethod
     def parse(
@@ -61,26 +65,16 @@ class Recipe:
     def spec(self) -> str:
         return " -> ".join(step.spec() for step in (*self.filters, self.learner))
 
+    def option(self, name: str) -> OptionValue:
+        step, short = self._owner(name)
+        return (self.learner, *self.filters)[step].options()[short]
+
     def with_options(self, changes: Mapping[str, OptionValue]) -> "Recipe":
         """Set options of the learner or the filters, named as `k` or as `select.top`."""
-        steps: list[Configurable] = [self.learner, *self.filters]
-        grouped: list[dict[str, OptionValue]] = [{} for _ in steps]
+        grouped: list[dict[str, OptionValue]] = [{} for _ in range(len(self.filters) + 1)]
         for name, value in changes.items():
-            owner, _, short = name.rpartition(".")
-            owners = [
-                index
-                for index, step in enumerate(steps)
-                if short in step.options() and owner in ("", step.name)
-            ]
-            if not owners:
-                known = [f"{s.name}.{o}" if owner else o for s in steps for o in s.options()]
-                raise UsageError(f"{self.spec()} has no option {name!r}; {suggestion(name, known)}")
-            if len(owners) > 1:
-                raise UsageError(
-                    f"{name!r} is an option of more than one step of {self.spec()}; "
-                    f"write it as {steps[owners[0]].name}.{short}"
-                )
-            grouped[owners[0]][short] = value
+            step, short = self._owner(name)
+            grouped[step][short] = value
         filters = zip(self.filters, grouped[1:], strict=True)
         return replace(
             self,
@@ -88,14 +82,25 @@ class Recipe:
             filters=tuple(each.with_options(options) for each, options in filters),
         )
 
-    def shared_by_folds(self, data: Dataset) -> Dataset:
+    def _owner(self, name: str) -> tuple[int, str]:
+        """Which step has this option (0 is the learner), and its name there."""
+        steps: list[Configurable] = [self.learner, *self.filters]
+        owner, _, short = name.rpartition(".")
+        owners = [i for i, s in enumerate(steps) if short in s.options() and owner in ("", s.name)]
+        if not owners:
+            known = [f"{s.name}.{o}" if owner else o for s in steps for o in s.options()]
+            raise UsageError(f"{self.spec()} has no option {name!r}; {suggestion(name, known)}")
+        if len(owners) > 1:
+            raise UsageError(
+                f"{name!r} is an option of more than one step of {self.spec()}; "
+                f"write it as {steps[owners[0]].name}.{short}"
+            )
+        return owners[0], short
+
+    def prepare(self, data: Dataset) -> None:
         """Do once, for data about to be divided, the work that involves no learning."""
-        if self.filters:
-            return data
-        data = data.class_last()
-        self.learner.check(data)
-        self.learner.prepare(data)
-        return data
+        if not self.filters and data.class_index == len(data.attributes) - 1 and len(data):
+            self.learner.prepare(data)
 
     def fit(self, data: Dataset, seed: int = 1, validation: Dataset | None = None) -> Model:
         learner = self.for_data(data).learner
@@ -142,7 +147,7 @@ class Recipe:
             self.filters,
             tuple(transforms),
             self.decision,
-            _baseline(data),
+            baseline_of(data),
         )
         return preparation, filtered.class_last()
 
@@ -166,7 +171,8 @@ def sweep(
             yield size, list(map(preparation.answer, queries, outputs))
 
 
-def _baseline(data: Dataset) -> float:
+def baseline_of(data: Dataset) -> float:
+    """The most frequent class, or the mean."""
     if data.task == "classification":
         return float(data.class_weights().argmax())
     data = data.labelled()

@@ -1,5 +1,6 @@
 """The report of `train`, `test` and `crossval`: the model, its errors, and where they fall."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -51,18 +52,21 @@ def holdout_report(
 
 
 def crossval_report(
-    recipe: Recipe, evaluation: Evaluation, plan: Plan, data_name: str, loss: str | None
+    recipe: Recipe, evaluation: Evaluation, plan: Plan, data_name: str, loss: str | None, choices: Counter[str] | None = None
 ) -> Report:
+    """`choices` counts the settings that the folds of a nested cross-validation chose."""
     scores = Scores({"crossval": evaluation})
     title = task_line(evaluation.predictions.target, recipe.spec(), data_name)
     method = f"Error in {plan.describe()} cross-validation, seed {plan.seed}"
     blocks = [title, *score_blocks(scores, loss, method)]
+    if choices:
+        blocks.append(Table(["setting", "folds"], choices.most_common(), "Chosen inside the folds"))
 
     def json() -> dict[str, Any]:
         described = setting_json(recipe.learner, recipe.filters) | results_json(scores)
         described |= {"folds": plan.folds, "repeats": plan.repeats, "seed": plan.seed}
         described["results"]["crossval"]["fold_losses"] = evaluation.fold_losses(loss)
-        return described
+        return described | ({"choices": dict(choices.most_common())} if choices else {})
 
     return Report(blocks, json, lambda: results_sheet(scores))
 

@@ -61,7 +61,9 @@ def _provenance_json(model: Model) -> dict[str, Any]:
     return setting_json(model.learner, model.preparation.filters) | {
         "class": model.target.name,
         "labels": model.labels,
-        "attributes": [{"name": a.name, "type": a.type, "values": a.values} for a in model.attributes],
+        "attributes": [
+            {"name": a.name, "type": a.type, "values": a.values} for a in model.attributes
+        ],
         "seed": origin.seed,
         "data": {"relation": origin.relation, "rows": origin.rows, "sha256": origin.sha256},
         "model": model_json(model),
@@ -93,5 +95,7 @@ def tree_dot(model: Model) -> str:
     for spare, branch in enumerate(outline.branches(), len(nodes)):
         name = spare if branch.node is None else branch.node
         lines.append(box(name, branch.node, branch.parent))
-        lines.append(f'  n{branch.parent} -> n{name} [label="{escape.dot(branch.condition.outcome)}"];')
+        lines.append(
+            f'  n{branch.parent} -> n{name} [label="{escape.dot(branch.condition.outcome)}"];'
+        )
     return "\n".join([*lines, "}", ""])

@@ -134,12 +134,15 @@ class Knn(Learner):
         # Where no attribute shows any gain, none is better than another.
         return weights if weights.any() else np.ones(len(weights))
 
+    def sweep_key(self) -> Self:
+        return replace(self, k=1, votes="equal")
+
     @classmethod
     def sweep(
         cls, learners: Sequence[Self], data: Dataset, tests: Sequence[Dataset], context: Context
     ) -> Iterator[tuple[int, list[Floats]]]:
         """Settings that differ only in `k` and `votes` share one search."""
-        for shared, alike in groupby(learners, lambda each: replace(each, k=1, votes="equal")):
+        for shared, alike in groupby(learners, cls.sweep_key):
             group = list(alike)
             if shared.choose_k != "none":
                 yield from super().sweep(group, data, tests, context)

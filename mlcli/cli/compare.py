@@ -1,0 +1,103 @@
+"""`mlcli compare`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from mlcli.cli.grids import scheduler_option
+from mlcli.cli.learning import (
+    Deciding,
+    complete_learner,
+    deciding_options,
+    folds_option,
+    loss_option,
+    repeats_option,
+)
+from mlcli.cli.options import example, filter_option, group_option, jobs_option, seed_option
+from mlcli.cli.output import Output, output_options
+from mlcli.cli.reading import reading_options
+
+if TYPE_CHECKING:
+    from mlcli.io.options import ReadOptions
+
+
+@click.command("compare", epilog=example("mlcli compare @iris @vote -l tree -l knn:k=5 -l bayes"))
+@click.argument("sources", nargs=-1, required=True, metavar="DATA...")
+@click.option(
+    "-l",
+    "--learner",
+    "learners",
+    multiple=True,
+    required=True,
+    metavar="NAME[:OPTIONS]",
+    shell_complete=lambda _, __, start: complete_learner(start),
+    help="A learner; repeat it. Each is tested against the first.",
+)
+@filter_option
+@deciding_options
+@folds_option("10")
+@repeats_option(10)
+@click.option(
+    "--by", metavar="METRIC", help="The figure to compare.  [default: accuracy, or rmse for numbers]"
+)
+@loss_option
+@group_option
+@output_options
+@seed_option
+@jobs_option
+@scheduler_option
+@reading_options
+def command(
+    sources: tuple[str, ...],
+    learners: tuple[str, ...],
+    filters: tuple[str, ...],
+    deciding: Deciding,
+    folds: int | str,
+    repeats: int,
+    by: str | None,
+    loss: str | None,
+    group: str | None,
+    output: Output,
+    seed: int,
+    scheduler: str | None,
+    reading: "ReadOptions",
+) -> None:
+    """Cross-validate learners on the same folds, and test each against the first."""
+    from pathlib import Path
+
+    from mlcli.core.errors import DataError
+    from mlcli.evaluate.crossval import Plan, without_group
+    from mlcli.evaluate.requirements import Metric
+    from mlcli.experiments.compare import compare
+    from mlcli.experiments.executor import executor_at
+    from mlcli.io.read import read
+    from mlcli.model.recipe import Recipe
+    from mlcli.report.compare import compare_report
+
+    metric = None if by is None else Metric.parse(by)
+    if metric and (loss or metric.part):
+        raise click.UsageError("--by takes a held-out figure, such as kappa, and replaces --loss")
+    recipes = [Recipe.parse(learner, filters, deciding.decision()) for learner in learners]
+    output.protect([*sources, deciding.costs, *(f for each in recipes for f in each.files())])
+    reading = replace(reading, prefer_numeric_class=all(each.only_regression for each in recipes))
+    tables = [without_group(read(source, reading), group) for source in sources]
+    names = [Path(source.removeprefix("@").removesuffix(".gz")).stem for source in sources]
+    plan = Plan(folds, repeats, seed)
+    with executor_at(scheduler) as executor:
+        contests = [
+            compare(
+                name if names.count(name) == 1 else source,
+                data,
+                recipes,
+                replace(plan, groups=groups),
+                metric.name if metric else None,
+                loss,
+                executor,
+            )
+            for name, source, (data, groups) in zip(names, sources, tables, strict=True)
+        ]
+    reasons = [standing.reason for contest in contests for standing in contest.standings]
+    if all(reasons):
+        raise DataError(f"no learner could be scored: {reasons[0]}", sources[0])
+    output.show(compare_report(contests, learners, plan))

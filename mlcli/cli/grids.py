@@ -1,0 +1,20 @@
+"""The options of the commands that run a grid of fits."""
+
+import click
+
+from mlcli.cli.options import Decorator
+
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler."
+)
+
+
+def vary_option(purpose: str, *, required: bool = False) -> Decorator:
+    return click.option(
+        "--vary",
+        multiple=True,
+        required=required,
+        metavar="OPTION=VALUES",
+        help=f"{purpose}: k=1..15, k=1..15:2, votes=equal,inverse or select.top=5,10. "
+        "Repeat it for a grid.",
+    )

@@ -1,0 +1,82 @@
+"""The one task that all grids are made of: fit some recipes on some rows, and predict others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mlcli.core.arrays import Ints
+from mlcli.core.dataset import Dataset
+from mlcli.core.predictions import Predictions
+from mlcli.core.threads import blocks
+from mlcli.evaluate.classification import Classification
+from mlcli.evaluate.evaluation import Evaluation
+from mlcli.experiments.grid import Setting
+from mlcli.model.recipe import Recipe, sweep
+
+_MOST_SHARING = 32
+
+Sources = Sequence[Dataset]
+Outcome = tuple[int, list[Predictions]]
+"""A model's size, and its predictions for each test part."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some rows of one of the data sets that all trials share; by default all its rows."""
+
+    source: int
+    rows: Ints | None = None
+
+    def of(self, sources: Sources) -> Dataset:
+        data = sources[self.source]
+        return data if self.rows is None else data.take(self.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    recipes: Sequence[Recipe]
+    train: Part
+    tests: Sequence[Part]
+    seed: int
+    keep_probabilities: bool = False
+
+
+def run_trial(sources: Sources, trial: Trial) -> list[Outcome]:
+    train = trial.train.of(sources)
+    tests = [train if part is trial.train else part.of(sources) for part in trial.tests]
+    return [
+        (size, [p if trial.keep_probabilities else replace(p, probabilities=None) for p in parts])
+        for size, parts in sweep(trial.recipes, train, tests, trial.seed)
+    ]
+
+
+def sharing_groups(settings: Sequence[Setting]) -> list[list[int]]:
+    """The positions of the settings, in small groups that can share work within one trial."""
+    groups: dict[object, list[int]] = {}
+    for position, setting in enumerate(settings):
+        recipe = setting.recipe
+        groups.setdefault((recipe.filters, recipe.learner.sweep_key()), []).append(position)
+    return [group[some] for group in groups.values() for some in blocks(len(group), _MOST_SHARING)]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What is kept of an evaluation, so that a grid holds no setting's predictions for long.
+
+    `spread` is the standard deviation of the loss over the folds, if there are any.
+    """
+
+    loss: float
+    spread: float | None
+    figures: dict[str, Any]
+
+    @staticmethod
+    def of(evaluation: Evaluation, loss: str | None) -> "Summary":
+        figures = evaluation.figures()
+        if isinstance(evaluation, Classification):
+            figures["confusion"] = evaluation.confusion
+            if evaluation.predictions.probabilities is None:
+                del figures["roc_area"]
+        by_fold = evaluation.fold_losses(loss)
+        spread = float(by_fold.std(ddof=1)) if len(by_fold) > 1 else None
+        return Summary(evaluation.loss(loss), spread, figures)

@@ -39,7 +39,9 @@ if TYPE_CHECKING:
 @folds_option("10")
 @repeats_option(10)
 @click.option(
-    "--by", metavar="METRIC", help="The figure to compare.  [default: accuracy, or rmse for numbers]"
+    "--by",
+    metavar="METRIC",
+    help="The figure to compare.  [default: accuracy, or rmse for numbers]",
 )
 @loss_option
 @group_option

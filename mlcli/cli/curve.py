@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from mlcli.io.options import ReadOptions
 
 
-@click.command("curve", epilog=example("mlcli curve @polynomial --vary degree=1,3,6 --bias-variance"))
+@click.command(
+    "curve", epilog=example("mlcli curve @polynomial --vary degree=1,3,6 --bias-variance")
+)
 @click.argument("source", metavar="DATA")
 @learning_options
 @vary_option("Draw a curve for each setting")
@@ -75,5 +77,7 @@ def command(
     data, groups = without_group(data, group)
     plan, draws = Plan(folds, repeats, seed, groups), resamples if bias_variance else 0
     with executor_at(scheduler) as executor:
-        curves = learning_curves(settings, data, plan, list(map(int, counts)), loss, draws, executor)
+        curves = learning_curves(
+            settings, data, plan, list(map(int, counts)), loss, draws, executor
+        )
     output.show(curve_report(curves, data, recipe.spec()))

@@ -16,12 +16,15 @@ if TYPE_CHECKING:
 
 
 @click.command(
-    "grade", epilog=example("mlcli grade secret.csv handed-in/ --require 'accuracy>=0.9' --format csv")
+    "grade",
+    epilog=example("mlcli grade secret.csv handed-in/ --require 'accuracy>=0.9' --format csv"),
 )
 @click.argument("source", metavar="TEST")
 @click.argument("submissions", nargs=-1, required=True, metavar="SUBMISSION...")
 @require_option
-@click.option("--costs", metavar="FILE", help="A CSV cost matrix; adds each submission's mean cost.")
+@click.option(
+    "--costs", metavar="FILE", help="A CSV cost matrix; adds each submission's mean cost."
+)
 @click.option(
     "--max-size",
     type=click.FloatRange(0, 8192, min_open=True),

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.core.errors import UsageError
 from mlcli.core.limits import check_cells
 from mlcli.core.threads import parallel_map
 from mlcli.evaluate.evaluation import Evaluation, ratio, whole

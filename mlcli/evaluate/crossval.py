@@ -1,6 +1,6 @@
 """Cross-validation, pooled over the folds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -80,7 +80,9 @@ def cross_validate(
     columns = max(len(data.class_attribute.values), 4)
     check_cells(len(data) * plan.repeats, columns, "keeping every repeat's predictions")
     total = plan.fold_count(data) * plan.repeats
-    running = (executor or Executor()).map(_predict_fold, (recipe, data, plan.seed), plan.divide(data))
+    running = (executor or Executor()).map(
+        _predict_fold, (recipe, data, plan.seed), plan.divide(data)
+    )
     parts = list(tracked(running, total, "folds"))
     return require_labelled(pooled(parts, plan, recipe.decision.costs), data.source)
 

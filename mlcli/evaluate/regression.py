@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.core.errors import UsageError
 from mlcli.evaluate.evaluation import Evaluation
 
 

@@ -11,11 +11,11 @@ from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, MlcliError, UsageError
 from mlcli.core.progress import tracked
+from mlcli.core.threads import Executor
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.evaluation import LOSS_FIGURES, default_loss
 from mlcli.evaluate.scoring import score
 from mlcli.evaluate.significance import SIGNIFICANCE, corrected_t_test
-from mlcli.core.threads import Executor
 from mlcli.experiments.trials import Part, Sources, Trial, run_trial
 from mlcli.model.recipe import Recipe
 
@@ -111,4 +111,6 @@ def _standing(values: Floats, first: Floats | None, figure: str, test_to_train: 
     both = np.isfinite(values) & np.isfinite(first)
     t, p = corrected_t_test(values[both] - first[both], test_to_train)
     better = (t < 0) == (figure in _LOWER_IS_BETTER)
-    return Standing(None, mean, std, t, p, ("win" if better else "loss") if p <= SIGNIFICANCE else "tie")
+    return Standing(
+        None, mean, std, t, p, ("win" if better else "loss") if p <= SIGNIFICANCE else "tie"
+    )

@@ -12,9 +12,9 @@ from mlcli.core.errors import UsageError
 from mlcli.core.predictions import Predictions
 from mlcli.core.progress import tracked
 from mlcli.core.random_kernel import Random
+from mlcli.core.threads import Executor
 from mlcli.evaluate.crossval import Plan, pooled
 from mlcli.evaluate.evaluation import default_loss
-from mlcli.core.threads import Executor
 from mlcli.experiments.grid import Setting
 from mlcli.experiments.trials import Part, Summary, Trial, run_trial, sharing_groups
 

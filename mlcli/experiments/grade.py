@@ -77,7 +77,9 @@ def _reason(error: Exception) -> str:
         return error.cause if error.line is None else f"line {error.line}: {error.cause}"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
-    return str(error) if isinstance(error, MlcliError) else f"cannot be run ({type(error).__name__})"
+    return (
+        str(error) if isinstance(error, MlcliError) else f"cannot be run ({type(error).__name__})"
+    )
 
 
 def _evaluate(answers: Answers, test: Dataset, costs: Costs | None) -> Evaluation:
@@ -90,7 +92,9 @@ def _evaluate(answers: Answers, test: Dataset, costs: Costs | None) -> Evaluatio
         own_labels = len(target.values)
         target, predicted = relabel(answers.attribute, predicted, target)
         if (predicted >= own_labels).all() and answers.probabilities is None:
-            raise DataError(f"no prediction is a label of the class; the first is {target.text(predicted[0])!r}")
+            raise DataError(
+                f"no prediction is a label of the class; the first is {target.text(predicted[0])!r}"
+            )
         if answers.probabilities is not None:
             probabilities = np.zeros((len(test), own_labels))
             places = match_names(answers.attribute.values, target.values[:own_labels])
@@ -98,7 +102,9 @@ def _evaluate(answers: Answers, test: Dataset, costs: Costs | None) -> Evaluatio
                 if place is not None:
                     probabilities[:, place] = answers.probabilities[:, column]
     baseline = np.broadcast_to(baseline_of(test) if len(test.labelled()) else np.nan, len(test))
-    return score(Predictions(target, test.target, predicted, test.weights, baseline, probabilities), costs)
+    return score(
+        Predictions(target, test.target, predicted, test.weights, baseline, probabilities), costs
+    )
 
 
 def _flag_identical(grades: Iterable[Grade]) -> None:

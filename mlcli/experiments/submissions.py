@@ -66,7 +66,9 @@ def content_of(path: Path, caps: Caps) -> bytes:
     if not stat.S_ISREG(status.st_mode):
         raise DataError("this is not an ordinary file")
     if status.st_size > caps.size:
-        raise DataError(f"the file is larger than the limit of {caps.size / 2**20:g} MiB (--max-size)")
+        raise DataError(
+            f"the file is larger than the limit of {caps.size / 2**20:g} MiB (--max-size)"
+        )
     with path.open("rb") as file:
         return file.read(status.st_size)
 
@@ -88,14 +90,17 @@ class Examiner:
             raise DataError("a packed file is not graded; unpack it")
         most = _PREDICTION_BYTES + _PREDICTION_BYTES_PER_ROW * len(self._test)
         if len(content) > most:
-            raise DataError(f"too large for {len(self._test)} predictions; the limit is {most:,} bytes")
+            raise DataError(
+                f"too large for {len(self._test)} predictions; the limit is {most:,} bytes"
+            )
         return self._from_predictions(path)
 
     def _afford(self, model: Model) -> None:
         steps = len(self._test) * (model.predictor.work_per_row() + len(model.schema))
         if steps > self._caps.work:
             raise DataError(
-                f"the model asks for {steps:.2g} steps; the limit is {self._caps.work:.2g} (--max-work)"
+                f"the model asks for {steps:.2g} steps; "
+                f"the limit is {self._caps.work:.2g} (--max-work)"
             )
 
     def _from_model(self, model: Model) -> Answers:
@@ -114,7 +119,9 @@ class Examiner:
         cells = data.cells.copy()
         cells[data.class_position] = np.nan
         said = model.predictions(data.with_columns(data.attributes, cells, data.class_index))
-        return Answers(model.spec(), own, said.predicted, said.probabilities, model.was_trained_on(data))
+        return Answers(
+            model.spec(), own, said.predicted, said.probabilities, model.was_trained_on(data)
+        )
 
     def _from_predictions(self, path: Path) -> Answers:
         wanted = (Attribute("row"), replace(self._test.class_attribute, name="predicted"))

@@ -11,16 +11,16 @@ import numpy as np
 
 from mlcli.core.align import stack
 from mlcli.core.arrays import Floats
-from mlcli.core.errors import UsageError
-from mlcli.evaluate.holdout import hold_out
 from mlcli.core.dataset import Dataset
+from mlcli.core.errors import UsageError
 from mlcli.core.folds import Fold
 from mlcli.core.predictions import Predictions
 from mlcli.core.progress import tracked
+from mlcli.core.threads import Executor
 from mlcli.evaluate.crossval import Plan, pooled
 from mlcli.evaluate.evaluation import Evaluation, default_loss
+from mlcli.evaluate.holdout import hold_out
 from mlcli.evaluate.scoring import evaluate, require_labelled, score
-from mlcli.core.threads import Executor
 from mlcli.experiments.grid import Setting
 from mlcli.experiments.trials import Part, Summary, Trial, run_trial, sharing_groups
 from mlcli.model.model import Model
@@ -89,7 +89,9 @@ class Selection:
         self, executor: Executor, *, with_train: bool = True, with_test: bool = False
     ) -> list[Candidate]:
         found: dict[int, Candidate] = {}
-        for position, size, results in self._evaluate(self.settings, executor, with_train, with_test):
+        for position, size, results in self._evaluate(
+            self.settings, executor, with_train, with_test
+        ):
             summaries = {name: Summary.of(each, self.loss) for name, each in results.items()}
             found[position] = Candidate(self.settings[position], size, summaries)
         return [found[position] for position in range(len(found))]
@@ -136,7 +138,9 @@ class Selection:
                     yield Trial(recipes, Part(1), [Part(len(self._sources) - 1)], self.seed)
 
         each = 1 + folds + with_test
-        outcomes = tracked(executor.map(run_trial, self._sources, trials()), each * len(groups), "fits")
+        outcomes = tracked(
+            executor.map(run_trial, self._sources, trials()), each * len(groups), "fits"
+        )
         for group in groups:
             by_trial = list(islice(outcomes, each))
             for i, position in enumerate(group):
@@ -200,6 +204,8 @@ def nested_cross_validate(
     recipe.prepare(data)
     nesting = _Nesting(settings, data, replace(plan, folds=inner_folds, repeats=1), loss)
     outcomes = executor.map(_tune_and_predict, nesting, plan.divide(data))
-    choices, parts = zip(*tracked(outcomes, plan.fold_count(data) * plan.repeats, "folds"), strict=True)
+    choices, parts = zip(
+        *tracked(outcomes, plan.fold_count(data) * plan.repeats, "folds"), strict=True
+    )
     evaluation = pooled(list(parts), plan, recipe.decision.costs)
     return require_labelled(evaluation, data.source), Counter(choices)

@@ -55,5 +55,8 @@ def grade_report(grades: Sequence[Grade], test: Dataset, also_show: Sequence[str
         totals += f", {sum(bool(each.passed) for each in grades)} passed"
     return Report(
         [Table(headers, list(map(row, grades)), title), f"{totals}."],
-        lambda: {"labels": test.class_attribute.values, "submissions": list(map(described, grades))},
+        lambda: {
+            "labels": test.class_attribute.values,
+            "submissions": list(map(described, grades)),
+        },
     )

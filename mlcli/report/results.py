@@ -52,7 +52,12 @@ def holdout_report(
 
 
 def crossval_report(
-    recipe: Recipe, evaluation: Evaluation, plan: Plan, data_name: str, loss: str | None, choices: Counter[str] | None = None
+    recipe: Recipe,
+    evaluation: Evaluation,
+    plan: Plan,
+    data_name: str,
+    loss: str | None,
+    choices: Counter[str] | None = None,
 ) -> Report:
     """`choices` counts the settings that the folds of a nested cross-validation chose."""
     scores = Scores({"crossval": evaluation})

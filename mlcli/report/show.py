@@ -47,7 +47,8 @@ def show_report(model: Model, *, as_rules: bool) -> Report:
 def _provenance(model: Model) -> Iterator[str]:
     origin, decision = model.origin, model.preparation.decision
     features = [each.name for each in model.attributes if each != model.target]
-    yield f"data:       {origin.relation}, {plural(origin.rows, 'row')}, SHA-256 {origin.sha256[:16]}"
+    yield f"data:       {origin.relation}, {plural(origin.rows, 'row')}"
+    yield f"SHA-256:    {origin.sha256}"
     yield f"attributes: {listing(features, 12)}"
     yield f"seed:       {origin.seed}"
     if decision.costs:

@@ -168,6 +168,9 @@ def test_constant_columns(case, value):
 
 def test_unseen_values_and_no_rows(case):
     model, test = case.train(case.data()), case.data(seed=1)
-    renamed = [replace(a, values=a.values[:1] + ("x", "y", "z")) if a.name == "colour" else a for a in test.attributes]
+    renamed = [
+        replace(a, values=("red", "x", "y", "z")) if a.name == "colour" else a
+        for a in test.attributes
+    ]
     assert len(case.output(model, Dataset(renamed, test.cells))) == len(test)
     assert model.predict(test.take(np.array([], int))) == []

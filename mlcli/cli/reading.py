@@ -20,6 +20,18 @@ _FILE_OPTIONS: dict[str, Decorator] = {
     "delimiter": click.option("--delimiter", metavar="CHAR", help="The separator of a CSV file."),
     "no_header": click.option("--no-header", is_flag=True, help="The first CSV line is data."),
     "encoding": click.option("--encoding", metavar="NAME", help="The file's text encoding."),
+    "decimal": click.option(
+        "--decimal", type=click.Choice([".", ","]), help="The decimal mark of a CSV file."
+    ),
+    "date_format": click.option(
+        "--date-format", metavar="PATTERN", help="How a CSV file writes dates, as in dd/MM/yyyy."
+    ),
+    "missing": click.option(
+        "--missing",
+        multiple=True,
+        metavar="WORD",
+        help="A CSV cell that means missing; repeatable.",
+    ),
 }
 
 test_reading_options = bundle("reading", _build, **_FILE_OPTIONS)

@@ -1,15 +1,51 @@
 """Reading a data set from wherever it is."""
 
 import os
+from pathlib import PurePath
+from typing import Any
 
 from mlcli.core.dataset import Dataset
+from mlcli.core.errors import UsageError
 from mlcli.io.arff import read_arff
+from mlcli.io.arff_header import starts_like_arff
 from mlcli.io.options import ReadOptions
+from mlcli.io.settle import settle
 from mlcli.io.source import load
 
 _GUESS_EVERYTHING = ReadOptions()
 
 
-def read(source: str | os.PathLike[str], options: ReadOptions = _GUESS_EVERYTHING) -> Dataset:
-    """Read a file, standard input (`-`) or a bundled data set (`@iris`)."""
-    return read_arff(load(os.fspath(source), options.encoding)).with_class(options.class_column)
+def read(source: str | os.PathLike[str] | Any, options: ReadOptions = _GUESS_EVERYTHING) -> Dataset:
+    """Read a file, standard input (`-`), a bundled set (`@iris`), or a pandas or Arrow table."""
+    _check(options)
+    if isinstance(source, str | os.PathLike):
+        return read_file(os.fspath(source), options)[0]
+    from mlcli.io.tables import read_table
+
+    return read_table(source, options)
+
+
+def read_file(source: str, options: ReadOptions) -> tuple[Dataset, bool]:
+    """The data, and whether the file is ARFF. Its content decides that, and then its name."""
+    _check(options)
+    text = load(source, options.encoding)
+    name = PurePath(PurePath(source).name.removesuffix(".gz") or "data")
+    if starts_like_arff(text) or name.suffix.lower() == ".arff":
+        return settle(read_arff(text), options, declared=True), True
+    from mlcli.io.csv_reader import read_csv
+
+    return read_csv(text, options, "data" if source == "-" else name.stem), False
+
+
+def _check(options: ReadOptions) -> None:
+    if options.decimal not in (None, ".", ","):
+        raise UsageError(f"the decimal mark must be '.' or ',', not {options.decimal!r}")
+    if options.task not in (None, "classification", "regression"):
+        raise UsageError(f"the task must be classification or regression, not {options.task!r}")
+    if options.date_format:
+        from mlcli.io.dates import DatePattern
+
+        try:
+            DatePattern(options.date_format)
+        except ValueError as problem:
+            raise UsageError(f"--date-format: {problem}") from None

@@ -11,6 +11,7 @@ from mlcli.io import limits
 from mlcli.io.bundled import locate
 
 _PIECE = 1 << 22
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save the table as CSV",
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save the table as CSV",
@@ -129,11 +130,14 @@ def _as_utf8(raw: bytes, encoding: str | None, file: str) -> bytes:
         except UnicodeError as error:
             line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise DataError(f"this is not {encoding} text", file, line) from None
-    if raw.isascii() and b"\0" not in raw:
+    # ASCII is UTF-8 already, and most files are ASCII: they need no second copy.
+    if raw.isascii():
         return raw
     from charset_normalizer import from_bytes
 
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Tables look like noise to its scores for prose, so take the first encoding that fits at all.
+    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise DataError("this is not UTF-8, UTF-16 or Windows-1252 text; give --encoding", file)
     return str(match).encode()

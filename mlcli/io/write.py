@@ -114,8 +114,7 @@ class Writer:
         self._quote: Callable[[str], str] = arff_word if self._arff else _csv_word
         self._moments: dict[int, Floats] = {}
         attributes = list(data.attributes)
-        # An empty line would be no row at all.
-        words = ["?" if self._arff or len(attributes) == 1 else ""]
+        words = ["?" if self._arff else ""]
         self._first_words = np.zeros(len(attributes), np.int64)
         self._word_counts = np.zeros(len(attributes), np.int64)
         for index, attribute in enumerate(attributes):

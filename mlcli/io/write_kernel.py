@@ -48,11 +48,13 @@ class Printer:
     ) -> int:
         """A column's first word is 0 if it holds numbers. Returns the number of bytes printed."""
         at: cython.Py_ssize_t = 0
+        start: cython.Py_ssize_t
         row: cython.Py_ssize_t
         column: cython.Py_ssize_t
         cell: cython.double
         with cython.nogil:
             for row in range(cells.shape[1]):
+                start = at
                 for column in range(cells.shape[0]):
                     cell = cells[column, row]
                     if cell != cell:
@@ -62,6 +64,10 @@ class Printer:
                     else:
                         at = self._number(at, cell)
                     self.out[at] = separator
+                    at += 1
+                if at - start == cells.shape[0]:
+                    # A line of nothing but separators would be no row at all, so begin with ?.
+                    self.out[start] = 63
                     at += 1
                 if weights[row] != 1:
                     self.out[at] = 123

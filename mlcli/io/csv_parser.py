@@ -1,0 +1,185 @@
+"""Reading the rows of a CSV file with pyarrow, in pieces that threads parse side by side."""
+
+import csv
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from io import StringIO
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from mlcli.core.arrays import Floats
+from mlcli.core.limits import check_cells
+from mlcli.core.threads import parallel_stream
+from mlcli.io import numbers
+from mlcli.io.arrow import copy_codes, copy_numbers
+from mlcli.io.csv_layout import Layout
+from mlcli.io.source import Text
+
+PIECE_BYTES = 1 << 21
+_PIECE_BYTES_PER_COLUMN = 1 << 13
+_LARGEST_PIECE = 1 << 30
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+
+Piece = tuple[int, int]
+
+
+class Parser:
+    """Reads the `numeric` columns as numbers, and the others as indices of their texts."""
+
+    def __init__(self, text: Text, layout: Layout, mark: str, numeric: set[int]) -> None:
+        self.text, self.layout, self.mark, self.numeric = text, layout, mark, numeric
+        self.width = len(layout.names)
+        self.pieces = list(self._cut())
+        self.first_rows: list[int] = []
+
+    def _cut(self) -> Iterator[Piece]:
+        """Cut at line ends that are outside quotes."""
+        content, start = self.text.content, self.layout.start
+        size = min(max(PIECE_BYTES, self.width * _PIECE_BYTES_PER_COLUMN), _LARGEST_PIECE // 4)
+        while start < len(content):
+            end = content.find(b"\n", start + size) + 1 or len(content)
+            quotes = content.count(b'"', start, end) if content.find(b'"', start, end) >= 0 else 0
+            while quotes % 2 and (quote := content.find(b'"', end)) >= 0:
+                end = content.index(b"\n", quote) + 1
+                quotes += content.count(b'"', quote, end)
+            if end - start > _LARGEST_PIECE:
+                raise self.text.error("a quote is not closed within 1 GiB from here", start)
+            yield start, end
+            start = end
+
+    def table(self) -> tuple[Floats, dict[int, dict[str, int]]]:
+        content, start = self.text.content, self.layout.start
+        # A row needs a line, and a byte for each cell.
+        room = min(content.count(b"\n", start), (len(content) - start) // self.width + 1)
+        check_cells(room, self.width, "the table", self.text.file)
+        cells = np.empty((self.width, room))
+        while True:
+            codes, rows, unfit = self._fill(cells)
+            if not unfit:
+                break
+            self.numeric -= unfit
+        if rows < room:
+            flat = cells.reshape(-1)
+            for index in range(self.width):
+                flat[index * rows : (index + 1) * rows] = cells[index, :rows]
+            cells = flat[: self.width * rows].reshape(self.width, rows)
+        return cells, codes
+
+    def _fill(self, cells: Floats) -> tuple[dict[int, dict[str, int]], int, set[int]]:
+        """One pass. Returns the texts, the rows and the columns that were not numbers after all."""
+        codes: dict[int, dict[str, int]] = {
+            i: {} for i in range(self.width) if i not in self.numeric
+        }
+        rows, self.first_rows = 0, []
+        unfit: set[int] = set()
+        for result in parallel_stream(self._parse, self.pieces):
+            if isinstance(result, set):
+                unfit |= result
+                continue
+            self.first_rows.append(rows)
+            for batch in result:
+                block = cells[:, rows : rows + batch.num_rows]
+                for index, array in enumerate(batch.columns):
+                    if index in codes:
+                        copy_codes(array, codes[index], block[index])
+                    else:
+                        copy_numbers(array, np.float64, block[index])
+                unfit.update(np.flatnonzero(np.isinf(block).any(axis=1)).tolist())
+                rows += batch.num_rows
+        return codes, rows, unfit
+
+    def _parse(self, piece: Piece) -> list[Any] | set[int]:
+        """The piece as Arrow batches, or else the columns in which it has more than numbers."""
+        if not self.layout.dialect.loose:
+            table = self._convert(memoryview(self.text.content)[slice(*piece)], pa.float64())
+            if table is not None and not self._needs_care(piece, table):
+                return list(table.to_batches())
+        tidy = self._tidy(piece)
+        if not tidy:
+            return []
+        if (table := self._convert(tidy, pa.float64())) is not None:
+            return list(table.to_batches())
+        table = self._convert(tidy, None)
+        if table is None or not self.numeric:
+            raise self.text.error("the rows from here on cannot be read as CSV", piece[0])
+        fine = (pa.float64(), pa.int64(), pa.null())
+        return {i for i in self.numeric if table.field(i).type not in fine} or set(self.numeric)
+
+    def _convert(self, content: bytes | memoryview, number_type: Any) -> Any:
+        """Parse with pyarrow, which infers the number columns' types if `number_type` is None."""
+        types = {str(i): number_type if i in self.numeric else _TEXT for i in range(self.width)}
+        markers = [*numbers.BLANKS, *numbers.MARKERS]
+        try:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(content),
+                pyarrow.csv.ReadOptions(
+                    column_names=list(types), use_threads=False, block_size=len(content) + 1
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.layout.dialect.delimiter, newlines_in_values=True
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types={name: kind for name, kind in types.items() if kind is not None},
+                    null_values=markers + [f" {marker}" for marker in markers],
+                    strings_can_be_null=self.layout.quotes_text,
+                    quoted_strings_can_be_null=not self.layout.quotes_text,
+                    decimal_point=self.mark,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+    def _needs_care(self, piece: Piece, table: Any) -> bool:
+        """pyarrow takes empty rows for data, and lets an open quote swallow the lines below."""
+        content = self.text.content
+        if content.find(b'"', *piece) >= 0 and (
+            content.count(b"\n", *piece) != table.num_rows or content.count(b'"', *piece) % 2
+        ):
+            return True
+        if any(table.column(index).null_count == 0 for index in islice(self.numeric, 20)):
+            return False
+        gap = re.escape(self.layout.dialect.delimiter).encode()
+        empty_row = re.compile(rb'\n[ \t"%s\xc2\xa0]++\n' % gap)
+        return empty_row.search(content, max(piece[0] - 1, 0), piece[1]) is not None
+
+    def _tidy(self, piece: Piece) -> bytes:
+        """The slow way, which checks each row and writes it again in the plainest form."""
+        out = StringIO()
+        delimiter = self.layout.dialect.delimiter
+        writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+        records = list(self.layout.dialect.records(self.text, *piece))
+        needed = max((i + 1 for i, name in enumerate(self.layout.names) if name), default=0)
+        ends = [offset for offset, _ in records[1:]] + [piece[1]]
+        for (offset, row), end in zip(records, ends, strict=False):
+            if len(row) < needed or any(map(str.strip, row[self.width :])):
+                cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
+                cause = f"the row has {cells}, but the table has {self.width} columns"
+                raise self.text.error(cause, offset)
+            row = (row + [""] * (self.width - len(row)))[: self.width]
+            if self.layout.quotes_text and not set(row).isdisjoint(numbers.MARKERS):
+                row = self._keep_quoted_markers(row, self.text.content[offset:end].decode())
+            writer.writerow(row)
+        return out.getvalue().encode()
+
+    def _keep_quoted_markers(self, row: list[str], record: str) -> list[str]:
+        """A trailing blank does for a label such as "NA" what its quotes did, and is cut later."""
+        gap = re.escape(self.layout.dialect.delimiter)
+        between = " ++" if gap == r"\ " else gap
+        written = re.findall(rf' *+((?:"[^"]*+")*+)[^{gap}\n]*+(?:{between}|\n)', record)
+        written += [""] * len(row)
+        return [
+            f"{cell} " if quoted and cell in numbers.MARKERS else cell
+            for cell, quoted in zip(row, written, strict=False)
+        ]
+
+    def line_of(self, row: int) -> int:
+        index = bisect_right(self.first_rows, row) - 1
+        records = self.layout.dialect.records(self.text, *self.pieces[index])
+        offset, _ = next(islice(records, row - self.first_rows[index], None), self.pieces[index])
+        return self.text.line_at(offset)

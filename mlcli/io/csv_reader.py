@@ -1,0 +1,99 @@
+"""Reading a CSV file: its layout, then its cells, then what they mean."""
+
+import re
+
+import numpy as np
+
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import note
+from mlcli.io import numbers
+from mlcli.io.csv_layout import Layout, default_name, guess_layout
+from mlcli.io.csv_parser import Parser
+from mlcli.io.options import ReadOptions
+from mlcli.io.settle import find_columns, likes_by_position, settle
+from mlcli.io.source import Text
+
+
+def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
+    layout = guess_layout(text, options)
+    names = _complete(layout.names)
+    mark = options.decimal or numbers.evident_mark(c for row in layout.sample for c in row[:200])
+    parser = Parser(text, layout, mark or ".", _number_columns(layout, names, options, mark or "."))
+    cells, codes = parser.table()
+    attributes = [
+        Attribute(name, "string", tuple(codes[index])) if index in codes else Attribute(name)
+        for index, name in enumerate(names)
+    ]
+    for index, marker in ((i, m) for i in parser.numeric for m in options.missing):
+        cells[index, cells[index] == numbers.parse_number(marker, mark or ".")] = np.nan
+    found = Dataset(attributes, cells, name=name, source=text.file)
+    _check_stray_rows(found, parser)
+    dropped = [
+        i for i, name in enumerate(layout.names) if not name and _is_filler(found, i, layout)
+    ]
+    return settle(found, options, dropped=dropped, decimal=mark, line_of=parser.line_of)
+
+
+def _complete(names: list[str]) -> list[str]:
+    taken = set(names)
+    completed = []
+    for index, name in enumerate(names):
+        if not name:
+            name = default_name(index)
+            while name in taken:
+                name += "_"
+        completed.append(name)
+    return completed
+
+
+def _number_columns(layout: Layout, names: list[str], options: ReadOptions, mark: str) -> set[int]:
+    """The columns that begin with plain numbers, which pyarrow can convert by itself."""
+    likes = likes_by_position(names, options)
+    worded = {index for index, like in likes.items() if like.type != "numeric"}
+    worded |= find_columns(names, options.nominal)
+
+    def is_plain(cell: str) -> bool:
+        if not numbers.PLAIN[mark].fullmatch(cell):
+            return cell in numbers.BLANKS or cell in numbers.MARKERS
+        return not numbers.has_leading_zero(cell) and not numbers.is_long_code(cell)
+
+    rows = [row for row in layout.sample if len(row) >= len(names)]
+    return {
+        index
+        for index in range(len(names))
+        if index not in worded and all(map(is_plain, {row[index] for row in rows}))
+    }
+
+
+def _is_filler(found: Dataset, index: int, layout: Layout) -> bool:
+    """Is this nameless column empty, or the row numbers that pandas and R write first?"""
+    attribute, cells = found.attributes[index], found.cells[index]
+    if np.isnan(cells).all() or attribute.values == ("",):
+        return True
+    if any(layout.names[:index]) or attribute.values or (cells != np.rint(cells)).any():
+        return False
+    if (np.diff(cells) == 1).all():
+        return True
+    if 2 * len(np.unique(cells, return_counts=True)[0]) < len(cells):
+        return False
+    note(f"{found.source}: the nameless first column is taken for row numbers, and left out")
+    return True
+
+
+def _check_stray_rows(found: Dataset, parser: Parser) -> None:
+    """Point out a header that is repeated, as when files are joined, or a last row of totals."""
+    worded = [i for i, a in enumerate(found.attributes) if a.values]
+    named = [i for i, name in enumerate(parser.layout.names) if name]
+    if len(named) > 1 and all(found.names[i] in found.attributes[i].values for i in named[:50]):
+        again = np.ones(len(found), bool)
+        for attribute, cells in ((found.attributes[i], found.cells[i]) for i in named[:50]):
+            again &= cells == attribute.values.index(attribute.name)
+        if again.any():
+            error = found.error("the header is repeated here; delete this line")
+            error.line = parser.line_of(int(again.argmax()))
+            raise error
+    for attribute, cells in ((found.attributes[i], found.cells[i]) for i in worded[:2]):
+        word = attribute.text(cells[-1]).strip()
+        if re.fullmatch("(?i)(grand )?totals?:?|sum", word) and (cells == cells[-1]).sum() == 1:
+            note(f"{found.source}: the last row says {word!r}, but is read as data like any other")

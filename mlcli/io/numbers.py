@@ -1,0 +1,86 @@
+"""Numbers as people and spreadsheets write them, and the words for a missing one."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from mlcli.core.arrays import Floats
+
+BLANKS = ("", "?")
+"""Missing in any column."""
+MARKERS = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "#N/A", "<NA>", "NaT", "NULL", "null", r"\N")
+"""Missing among numbers or dates."""
+LOOSE_MARKERS = ("na", "n.a.", "none", "nil", "missing", "-", "--", "\u2013", "\u2014", ".")
+"""Missing among measurements, in any letter case, but labels among a few codes."""
+
+_PLAIN = r"[+-]?(?:\d++{0}?\d*+|{0}\d++)(?:[eE][+-]?\d++)?"
+PLAIN = {mark: re.compile(_PLAIN.format(re.escape(mark)), re.ASCII) for mark in ".,"}
+_GROUPED = {
+    mark: re.compile(
+        rf"[+-]?[1-9]\d{{0,2}}(?:([{other} '\u2019\xa0\u202f])(?:\d\d\1)*\d{{3}})(?:\1\d{{3}})*"
+        rf"(?:[{mark}]\d*)?",
+        re.ASCII,
+    )
+    for mark, other in (".,", ",.")
+}
+_UNIT = re.compile(r"\s?([$€£¥₹%])\s?")
+
+
+def is_marker(text: str) -> bool:
+    return text in BLANKS or text in MARKERS or text.upper() in MARKERS
+
+
+def parse_number(text: str, mark: str) -> float:
+    """NaN if it is no number when `mark` is the decimal mark. `12%` is 0.12, and `(5)` is -5."""
+    if PLAIN[mark].fullmatch(text):
+        return float(text.replace(",", "."))
+    if len(text) > 60 or text[-1:].isalpha():
+        return np.nan
+    bare = _UNIT.sub("", text, count=1).replace("\u2212", "-")
+    if bare.startswith("(") and bare.endswith(")"):
+        bare = f"-{bare[1:-1]}"
+    if grouped := _GROUPED[mark].fullmatch(bare):
+        bare = bare.replace(grouped[1], "")
+    elif not PLAIN[mark].fullmatch(bare):
+        return np.nan
+    bare = bare.replace(",", ".")
+    if "%" in text:
+        # Moving the point before rounding gives the very number that 0.123 would.
+        return np.nan if "e" in bare.lower() else float(f"{bare}e-2")
+    return float(bare)
+
+
+def parse_numbers(texts: Sequence[str], mark: str) -> Floats:
+    return np.fromiter((parse_number(text, mark) for text in texts), float, len(texts))
+
+
+def is_number(text: str) -> bool:
+    return any(not np.isnan(parse_number(text, mark)) for mark in ".,")
+
+
+def units(texts: Iterable[str]) -> set[str]:
+    """The currency and percent signs in these texts."""
+    return set(_UNIT.findall("|".join(texts)))
+
+
+def evident_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark, if most cells that can be read in only one way agree on it."""
+    lead = 0
+    for text in texts:
+        if "," in text or "." in text:
+            lead += int(np.isnan(parse_number(text, ","))) - int(np.isnan(parse_number(text, ".")))
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def is_long_code(text: str) -> bool:
+    """A whole number that a double would change, such as a card number."""
+    return 15 < len(text) < 300 and text.isdecimal() and int(text) != float(text)
+
+
+def has_leading_zero(text: str) -> bool:
+    return len(text) > 1 and text[0] == "0" and text.isdecimal()
+
+
+def number_label(number: float) -> str:
+    return repr(number + 0.0).removesuffix(".0")

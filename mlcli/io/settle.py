@@ -1,0 +1,109 @@
+"""From a table as it was found to the one asked for: its columns, their types and its class."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from mlcli.core.align import match_names
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset, find_column
+from mlcli.core.errors import UsageError
+from mlcli.io.column import Column, are_codes
+from mlcli.io.column_types import guess_type, read_as_numbers, read_like
+from mlcli.io.options import ReadOptions
+
+
+def find_columns(names: Sequence[str], lists: Iterable[str | int] | str) -> set[int]:
+    """Positions from names, numbers and ranges (`2-5`), several of which may share a string."""
+    found: set[int] = set()
+    for each in map(str, [lists] if isinstance(lists, str) else lists):
+        for item in [each] if each in names else filter(None, map(str.strip, each.split(","))):
+            first, _, last = item.partition("-")
+            ends = (first, last)
+            if item not in names and all(e.isdecimal() or e in ("first", "last") for e in ends):
+                start, end = sorted(find_column(names, e, "column") for e in ends)
+                found.update(range(start, end + 1))
+            else:
+                found.add(find_column(names, item, "column"))
+    return found
+
+
+def likes_by_position(names: Sequence[str], options: ReadOptions) -> dict[int, Attribute]:
+    """The model's attribute for each column that has one."""
+    positions = match_names([like.name for like in options.like], names)
+    return {i: like for i, like in zip(positions, options.like, strict=True) if i is not None}
+
+
+def settle(
+    found: Dataset,
+    options: ReadOptions,
+    *,
+    declared: bool = False,
+    dropped: Collection[int] = (),
+    decimal: str | None = None,
+    line_of: Callable[[int], int] | None = None,
+) -> Dataset:
+    """Unless the types were `declared`, string columns are untyped text. Reuses `found`'s cells.
+
+    `dropped` columns are no attributes, but count in the numbers that the user gives.
+    """
+    names, cells = found.names, found.cells
+    nominal, numeric, ignored = (
+        find_columns(names, lists) for lists in (options.nominal, options.numeric, options.ignore)
+    )
+    for both in nominal & numeric:
+        raise UsageError(f"column {names[both]!r} is given to both --nominal and --numeric")
+    kept = [i for i in range(len(names)) if i not in ignored and i not in dropped]
+    if not kept:
+        raise (
+            UsageError("no column is left to read")
+            if ignored
+            else found.error("there is no column")
+        )
+    target = _class_position(names, kept, options.class_column)
+    if target is not None and options.task:
+        if target in (numeric if options.task == "classification" else nominal):
+            raise UsageError(
+                f"--task {options.task} does not fit the type given to {names[target]!r}"
+            )
+        (nominal if options.task == "classification" else numeric).add(target)
+    likes = likes_by_position(names, options)
+    attributes = []
+    for position, index in enumerate(kept):
+        column = Column(found.attributes[index], cells[index], found.source, line_of)
+        untyped = not declared and column.attribute.type == "string"
+        if untyped:
+            _tidy(column, options)
+        if index in nominal:
+            column.as_labels()
+        elif index in numeric:
+            read_as_numbers(column, options, decimal, "; correct it, or name it with --missing")
+        elif like := likes.get(index):
+            read_like(column, like, options, decimal, declared)
+        elif options.like and untyped:
+            column.as_labels()
+        elif not declared:
+            may_be_labels = index == target and not options.prefer_numeric_class
+            if untyped:
+                guess_type(column, options, decimal, may_be_labels)
+            if may_be_labels and column.attribute.type == "numeric" and are_codes(column.cells):
+                column.as_labels()
+        attributes.append(column.attribute)
+        if position != index:
+            cells[position] = column.cells
+    class_index = None if target is None else kept.index(target)
+    return found.with_columns(attributes, cells[: len(kept)], class_index)
+
+
+def _class_position(names: list[str], kept: list[int], column: str | int | None) -> int | None:
+    if column is None:
+        return None
+    if column in ("first", "last") and column not in names:
+        return kept[0 if column == "first" else -1]
+    position = find_column(names, column, "class")
+    if position not in kept:
+        raise UsageError(f"the class {names[position]!r} is a column that is left out")
+    return position
+
+
+def _tidy(column: Column, options: ReadOptions) -> None:
+    blanks = {"", "?", *options.missing}
+    column.relabel([None if text in blanks else text for text in map(str.strip, column.texts)])

@@ -1,0 +1,190 @@
+"""Data that is in memory already: pandas frames, Arrow tables and NumPy arrays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset, Task
+from mlcli.core.errors import DataError, UsageError
+from mlcli.core.limits import check_cells
+from mlcli.core.threads import blocks, parallel_map
+from mlcli.io.arrow import copy_codes, copy_numbers
+from mlcli.io.column import Column
+from mlcli.io.dates import in_range, iso_pattern
+from mlcli.io.options import ReadOptions
+from mlcli.io.settle import settle
+
+
+def read_table(table: Any, options: ReadOptions) -> Dataset:
+    """A pandas DataFrame, whose index is left out, or anything that Arrow takes for a table."""
+    names, columns = _named_columns(table)
+    cells = _room(len(columns), len(columns[0]) if columns else 0)
+    attributes = [_copy(*each) for each in zip(names, columns, cells, strict=True)]
+    return _settle(attributes, cells, None, options)
+
+
+def from_arrays(
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+    weights: ArrayLike | None = None,
+    task: Task | None = None,
+    *,
+    like: Sequence[Attribute] = (),
+) -> Dataset:
+    """`X` is `rows x features`, with NaN or None for missing; `y` is the class.
+
+    `names` are those of the features, and perhaps then of the class: by default `x1`, `x2`, ...
+    and `y`. Whole numbers in `y` are labels as they are in a CSV file, unless `task` says.
+    `like` is a model's attributes, for test data.
+    """
+    if task not in (None, "classification", "regression"):
+        raise UsageError(f"the task must be classification or regression, not {task!r}")
+    matrix = None if _is_table(X) else _matrix(X)
+    own_names, columns = _named_columns(X) if matrix is None else ([], list(matrix.T))
+    rows = len(matrix) if matrix is not None else len(columns[0]) if columns else 0
+    features = len(columns)
+    given = (own_names or [f"x{i + 1}" for i in range(features)]) if names is None else list(names)
+    if y is not None:
+        columns.append(y if hasattr(y, "iloc") and np.ndim(y) == 1 else _vector(y, "y"))
+        if len(columns[-1]) != rows:
+            raise DataError(f"X has {rows} rows, but y has {len(columns[-1])}")
+        if len(given) == features:
+            given.append("class" if "y" in given else "y")
+    if len(given) != len(columns):
+        raise UsageError(f"there are {len(given)} names for {len(columns)} columns")
+    cells = _room(len(columns), rows)
+    attributes = []
+    if matrix is not None and matrix.dtype.kind in "fiub":
+        # Turning the matrix block by block stays within the cache.
+        pieces = blocks(rows, max(64, 100_000 // max(features, 1)))
+        parallel_map(lambda piece: np.copyto(cells[:features, piece], matrix[piece].T), pieces)
+        attributes = [Attribute(str(name)) for name in given[:features]]
+    for index in range(len(attributes), len(columns)):
+        attributes.append(_copy(str(given[index]), columns[index], cells[index]))
+    target = None if y is None else "last" if "last" not in given else given[-1]
+    options = ReadOptions(class_column=target, task=task, like=tuple(like))
+    return _settle(attributes, cells, None if weights is None else _weights(weights, rows), options)
+
+
+def _is_table(value: object) -> bool:
+    return hasattr(value, "columns") or hasattr(value, "__arrow_c_stream__")
+
+
+def _named_columns(table: Any) -> tuple[list[str], list[Any]]:
+    if hasattr(table, "iloc") and hasattr(table, "columns"):
+        return [str(name) for name in table.columns], [column for _, column in table.items()]
+    import pyarrow as pa
+
+    try:
+        table = pa.table(table)
+    except (TypeError, ValueError, pa.ArrowException):
+        kind = type(table).__name__
+        raise UsageError(
+            f"cannot read a {kind}; give a path or a table, or use from_arrays"
+        ) from None
+    return list(table.column_names), list(table.columns)
+
+
+def _matrix(X: ArrayLike) -> Any:
+    dense = X.toarray() if hasattr(X, "toarray") else X
+    try:
+        matrix = np.asarray(dense)
+    except ValueError:
+        raise DataError("the rows of X differ in length") from None
+    if matrix.ndim != 2:
+        raise DataError(f"X must be rows x features, but its shape is {matrix.shape}")
+    return matrix
+
+
+def _vector(values: ArrayLike, name: str) -> Any:
+    vector = np.asarray(values)
+    if vector.ndim != 1 and vector.shape[1:] != (1,):
+        raise DataError(f"{name} must be one column, but its shape is {vector.shape}")
+    return vector.reshape(-1)
+
+
+def _weights(weights: ArrayLike, rows: int) -> Floats:
+    vector = _vector(weights, "weights")
+    usable = vector.dtype.kind in "fiub" and ((vector >= 0) & np.isfinite(vector)).all()
+    if len(vector) != rows or not usable:
+        raise DataError(f"the weights must be {rows} finite numbers of 0 or more")
+    return np.array(vector, np.float64)
+
+
+def _room(columns: int, rows: int) -> Floats:
+    if not columns:
+        raise DataError("the table has no columns")
+    check_cells(rows, columns, "the table")
+    return np.empty((columns, rows))
+
+
+def _copy(name: str, values: Any, out: Floats) -> Attribute:
+    """Fill `out` from one column of any library. Text is left untyped, as a string attribute."""
+    if isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind in "fiu":
+        out[:] = values
+        return Attribute(name)
+    import pyarrow as pa
+
+    try:
+        return _copy_arrow(name, _as_arrow(values), out)
+    except pa.ArrowException:
+        raise DataError(f"column {name!r} holds neither numbers, text nor dates") from None
+
+
+def _as_arrow(values: Any) -> Any:
+    import pyarrow as pa
+
+    if not isinstance(values, pa.ChunkedArray):
+        try:
+            values = pa.array(values, from_pandas=True)
+        except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+            # A column of objects may mix numbers and words.
+            values = pa.array([None if x is None else str(x) for x in _without_nan(values)])
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def _without_nan(values: Any) -> list[object]:
+    return [None if isinstance(x, float) and x != x else x for x in values]
+
+
+def _copy_arrow(name: str, array: Any, out: Floats) -> Attribute:
+    import pyarrow as pa
+
+    kind, types = array.type, pa.types
+    if types.is_timestamp(kind) or types.is_date(kind):
+        micro = array.cast(pa.timestamp("us", getattr(kind, "tz", None)), safe=False)
+        copy_numbers(micro, np.int64, out)
+        out /= 1000
+        if not (in_range(out) | np.isnan(out)).all():
+            raise DataError(f"column {name!r} has a date outside the years 1 to 9999")
+        return Attribute(name, "date", date_format=iso_pattern(out))
+    numeric = (types.is_integer, types.is_floating, types.is_decimal, types.is_null)
+    if any(is_kind(kind) for is_kind in numeric):
+        copy_numbers(array.cast(pa.float64(), safe=False), np.float64, out)
+        return Attribute(name)
+    declared = types.is_dictionary(kind)
+    coded = array if declared else array.dictionary_encode()
+    texts = coded.dictionary.cast(pa.string())
+    if types.is_boolean(coded.dictionary.type):
+        texts = pa.array([str(flag) for flag in coded.dictionary.to_pylist()], pa.string())
+    codes: dict[str, int] = {}
+    copy_codes(pa.DictionaryArray.from_arrays(coded.indices.cast(pa.int32()), texts), codes, out)
+    return Attribute(name, "nominal" if declared else "string", tuple(codes))
+
+
+def _settle(
+    attributes: list[Attribute], cells: Floats, weights: Floats | None, options: ReadOptions
+) -> Dataset:
+    for name, count in Counter(attribute.name for attribute in attributes).items():
+        if count > 1:
+            raise DataError(f"two columns are named {name!r}")
+    for attribute, column in zip(attributes, cells, strict=True):
+        if (infinite := np.isinf(column)).any():
+            raise Column(attribute, column, None, None).error_at(infinite, "is not a finite number")
+    return settle(Dataset(attributes, cells, weights), options)

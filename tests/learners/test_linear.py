@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import PolynomialFeatures
 from tables import numeric_table, table
 
+import mlcli
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError
@@ -38,7 +39,9 @@ def lstsq(x, y, weights=None):
 
 def exact_solution(x, y):
     """The normal equations, solved in fractions."""
-    rows = np.array([[Fraction(v) for v in (*row, 1, last)] for row, last in zip(x, y, strict=True)])
+    rows = np.array(
+        [[Fraction(v) for v in (*row, 1, last)] for row, last in zip(x, y, strict=True)]
+    )
     system = rows[:, :-1].T @ rows
     for i in range(len(system)):
         pivot = system[i] / system[i, i]
@@ -181,3 +184,40 @@ def test_check_refuses_parts_that_do_not_fit(part, changes):
     broken = dataclasses.replace(getattr(equations, part), **changes)
     with pytest.raises(DataError):
         dataclasses.replace(equations, **{part: broken}).check(data.attributes, 1)
+
+
+# Coefficients of WEKA 3.9.6's LinearRegression on the cpu data, the intercept last.
+WEKA_DEFAULT = [0.049113085, 0.015180363, 0.0055616044, 0.629824, 0, 1.4598768, -56.075018]
+WEKA_RIDGE_5 = [0.045141179, 0.014941237, 0.0054595436, 0.6401569, 0, 1.4411891, -53.294782]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"selection": "m5", "drop_collinear": True, "ridge": 1e-8}, WEKA_DEFAULT),
+        ({"selection": "greedy", "drop_collinear": True, "ridge": 1e-8}, WEKA_DEFAULT),
+        ({"selection": "m5", "ridge": 5}, WEKA_RIDGE_5),
+    ],
+)
+def test_selection_gives_wekas_coefficients(options, expected):
+    assert coefficients(fit(mlcli.read("@cpu"), **options)) == pytest.approx(expected, rel=1e-7)
+
+
+def test_numbers_whose_differences_overflow_are_refused():
+    with pytest.raises(DataError, match="'x1' has numbers too large"):
+        fit(table([(1e308, 1), (1e308, 2), (-1e308, 3)]))
+
+
+def test_collinear_columns_that_cancel_are_dropped():
+    random = np.random.default_rng(10)
+    common, difference = random.normal(size=(2, 50))
+    data = numeric_table(np.column_stack([common, common + difference / 100]), difference)
+    assert fit(data).size == 3
+    assert fit(data, drop_collinear=True).size == 2
+
+
+def test_ordered_coding_steps_up_through_the_values():
+    data = table([("b", 5), ("b", 7), ("c", 10), ("a", 1), (None, 5.75)])
+    model = fit(data, coding="ordered")
+    assert list(model.describe(data.attributes)) == ["y = 5 * [x1=b,c] + 4 * [x1=c] + 1"]
+    assert model.predict(data) == pytest.approx([6, 6, 10, 1, 5.75])

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import blocks, parallel_map
-from mlcli.learners.additive.sums_kernel import add_moments
+from mlcli.learners.additive.sums_kernel import write_moments
 
 _TASK_CELLS = 2**19
 
@@ -30,20 +30,20 @@ def numeric_columns(data: Dataset) -> Ints:
 
 def moments(data: Dataset, columns: Ints, groups: Ints | None = None, count: int = 1) -> Moments:
     rows = np.arange(len(data), dtype=np.int32) if data.shared_rows is None else data.shared_rows
-    groups = np.zeros(len(data), np.int32) if groups is None else groups
-    weights = np.ascontiguousarray(data.weights)
+    weights, starts = np.ascontiguousarray(data.weights), np.array([0, len(data)], np.int64)
+    if groups is not None:
+        order = groups.astype(np.min_scalar_type(count)).argsort(kind="stable")
+        rows, weights = rows[order], weights[order]
+        starts = offsets(np.bincount(groups, minlength=count))
     sums = np.zeros((count, len(columns), 4))
     units = np.ones(len(columns))
 
     def add(part: slice) -> None:
-        found = np.zeros((count, part.stop - part.start, 4))
+        cells, unit = data.shared_cells, units[part.start]
         with np.errstate(all="ignore"):
-            add_moments(
-                data.shared_cells, columns[part], rows, groups, weights, units[part.start], found
-            )
-        sums[:, part] = found
+            write_moments(cells, columns[part], rows, weights, starts, unit, sums[:, part])
 
-    parallel_map(add, blocks(len(columns), max(5, _TASK_CELLS // len(data))))
+    parallel_map(add, blocks(len(columns), max(1, _TASK_CELLS // len(data))))
     # Where squares may have left the range of a float, measure in another unit.
     reach = np.maximum(sums[..., 3], np.abs(sums[..., 0])).max(axis=0)
     for index in np.flatnonzero(~((reach > 1e-100) & (reach < 1e200))):
@@ -52,8 +52,8 @@ def moments(data: Dataset, columns: Ints, groups: Ints | None = None, count: int
             units[index] = 2.0 ** -np.clip(np.frexp(largest)[1], -1000, 1000)
             add(slice(index, index + 1))
     origins, known, first, second = np.moveaxis(sums, 2, 0)
-    offsets = first / np.where(known > 0, known, 1)
-    variances = np.maximum(second - offsets * first, 0) / np.where(known > 0, known, 1)
-    means = origins + offsets
-    remainders = origins - means + offsets
+    shifts = first / np.where(known > 0, known, 1)
+    variances = np.maximum(second - shifts * first, 0) / np.where(known > 0, known, 1)
+    means = origins + shifts
+    remainders = origins - means + shifts
     return Moments(known.copy(), means / units, remainders / units, np.sqrt(variances) / units)

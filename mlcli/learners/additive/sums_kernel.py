@@ -8,34 +8,44 @@ A block of rows is `cells[:, start : start + count]`, where the output array giv
 import cython
 
 
-def add_moments(
+def write_moments(
     cells: cython.const[cython.double][:, ::1],
     columns: cython.const[cython.int][::1],
     rows: cython.const[cython.int][::1],
-    groups: cython.const[cython.int][::1],
     weights: cython.const[cython.double][::1],
+    starts: cython.const[cython.longlong][::1],
     unit: cython.double,
-    sums: cython.double[:, :, ::1],
+    sums: cython.double[:, :, :],
 ) -> None:
-    """Per group and column: the first value, the weight, and two moments about that value."""
+    """Per run of `rows` and column: the first value, the weight, and two moments about it."""
     i: cython.Py_ssize_t
     j: cython.Py_ssize_t
-    row: cython.Py_ssize_t
-    group: cython.Py_ssize_t
-    weight: cython.double
+    column: cython.Py_ssize_t
+    run: cython.Py_ssize_t
+    start: cython.Py_ssize_t
     value: cython.double
+    origin: cython.double
+    total: cython.double
+    first: cython.double
+    second: cython.double
     with cython.nogil:
-        for i in range(rows.shape[0]):
-            row, group, weight = rows[i], groups[i], weights[i]
-            for j in range(columns.shape[0]):
-                value = cells[columns[j], row] * unit
-                if value == value:
-                    if sums[group, j, 1] == 0:
-                        sums[group, j, 0] = value
-                    value -= sums[group, j, 0]
-                    sums[group, j, 1] += weight
-                    sums[group, j, 2] += weight * value
-                    sums[group, j, 3] += weight * value * value
+        for j in range(columns.shape[0]):
+            column = columns[j]
+            for run in range(starts.shape[0] - 1):
+                origin = total = first = second = 0
+                for start in range(starts[run], starts[run + 1]):
+                    value = cells[column, rows[start]] * unit
+                    if value == value:
+                        origin = value
+                        break
+                for i in range(starts[run], starts[run + 1]):
+                    value = cells[column, rows[i]] * unit - origin
+                    if value == value:
+                        total += weights[i]
+                        first += weights[i] * value
+                        second += weights[i] * value * value
+                sums[run, j, 0], sums[run, j, 1] = origin, total
+                sums[run, j, 2], sums[run, j, 3] = first, second
 
 
 def find_slots(

@@ -12,7 +12,6 @@ from mlcli.core.threads import parallel_map
 from mlcli.learners.additive.moments import moments, numeric_columns
 
 _GAP_IN_DEVIATIONS = 6
-_GLANCE_ROWS = 256
 _SMALLEST_DEVIATION = 1e-300
 
 
@@ -45,34 +44,26 @@ class Gaussians:
 
 
 def exact_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
-    """Maximum likelihood, but no narrower than a sixth of the attribute's smallest step."""
+    """Maximum likelihood, wherever that gives a distribution."""
     columns = numeric_columns(data)
     found = moments(data, columns, classes, count)
     known = found.weights > 0
     means, deviations = found.means, found.deviations
     # A class that never shows the attribute gets the distribution of all rows.
     partial = np.flatnonzero(~known[known.any(axis=1)].all(axis=0))
-    pooled = moments(data, columns[partial])
-    means[:, partial] = np.where(known[:, partial], means[:, partial], pooled.means)
-    deviations[:, partial] = np.where(known[:, partial], deviations[:, partial], pooled.deviations)
-
-    # A step among the first rows is no smaller than the smallest, so few columns need sorting.
-    first_rows = data.take(np.arange(min(len(data), _GLANCE_ROWS), dtype=np.int32))
-    steps = _smallest_steps(first_rows.cells[columns])
-    narrowest = deviations.min(axis=0, where=known, initial=np.inf)
-    unsure = np.flatnonzero(narrowest * _GAP_IN_DEVIATIONS < steps)
-    if len(data) > _GLANCE_ROWS:
-        steps[unsure] = parallel_map(lambda i: _smallest_steps(data.column(i)), columns[unsure])
-    floors = np.where(np.isfinite(steps), steps / _GAP_IN_DEVIATIONS, 1)
-    floors[narrowest * _GAP_IN_DEVIATIONS >= steps] = 0
-    deviations = np.maximum(deviations, np.maximum(floors, _SMALLEST_DEVIATION))
+    if len(partial):
+        pooled, own = moments(data, columns[partial]), known[:, partial]
+        means[:, partial] = np.where(own, means[:, partial], pooled.means)
+        deviations[:, partial] = np.where(own, deviations[:, partial], pooled.deviations)
+    # A deviation of zero would let one cell overrule all others. Such a class borrows the
+    # narrowest deviation of the rest, or if none varies, a sixth of the gap between their values.
+    borrowed = deviations.min(axis=0, where=known & (deviations > 0), initial=np.inf)
+    flat = np.flatnonzero(borrowed == np.inf)
+    gaps = np.diff(np.sort(np.where(known[:, flat], means[:, flat], np.nan), axis=0), axis=0)
+    borrowed[flat] = gaps.min(axis=0, where=gaps > 0, initial=np.inf) / _GAP_IN_DEVIATIONS
+    deviations = np.where(deviations > 0, deviations, np.where(borrowed < np.inf, borrowed, 1))
+    deviations = np.maximum(deviations, _SMALLEST_DEVIATION)
     return Gaussians(columns, means, deviations, found.weights, None)
-
-
-def _smallest_steps(columns: Floats) -> Floats:
-    gaps = np.diff(np.sort(columns))
-    steps: Floats = gaps.min(axis=-1, where=gaps > 0, initial=np.inf)
-    return steps
 
 
 def rounded_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:

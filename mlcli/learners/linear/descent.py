@@ -12,12 +12,13 @@ import numpy as np
 from mlcli.core.arrays import Floats
 from mlcli.learners.linear.likelihood import Likelihood
 
-_TOLERANCE_WITH_HESSIAN = 1e-12
-_TOLERANCE_WITHOUT = 1e-8
+_TOLERANCE = 1e-10
 _SAMPLE_TOLERANCE = 1e-4
 _SAMPLE_STRIDE = 8
 _LONGEST_STEP = 20
 _HISTORY = 10
+_USUAL_STEPS = 15
+_CHEAP_HESSIAN = 30
 
 
 @dataclass(frozen=True)
@@ -56,26 +57,27 @@ class _Curvature:
         return direction
 
 
-def minimise(objective: Likelihood, iterations: int, tolerance: float = 0) -> Descent:
-    """Stop when the next step promises less than a small share of the loss."""
+def minimise(objective: Likelihood, iterations: int, tolerance: float) -> Descent:
+    """Stop when the next step promises to lower the loss per row by less than `tolerance`.
+
+    With a cheap Hessian the last digits cost a step or two, so go on until they are right.
+    """
     start = _rough_start(objective, iterations)
     parameters, diagonal = start.parameters, objective.diagonal().ravel()
     curvature = _Curvature(start.inverse, diagonal)
     loss, gradient = objective.evaluate(parameters)
     rounding = 1e-15 * objective.design.weights.sum()
     price = objective.hessian_cost()
+    enough = rounding + tolerance * objective.design.weights.sum() * (price > _CHEAP_HESSIAN)
     # A sample's Hessian is often good enough to finish with.
     spent = 1.0 if start.inverse is None else -3.0
     for _ in range(iterations):
         if spent >= price:
-            curvature = _Curvature(
-                np.asarray(np.linalg.inv(objective.hessian(parameters))), diagonal
-            )
+            curvature = _Curvature(_inverse_hessian(objective, parameters), diagonal)
             spent = 0
         direction = curvature.direction(gradient.ravel()).reshape(parameters.shape)
         promise = -float((direction * gradient).sum())
-        own = _TOLERANCE_WITHOUT if curvature.inverse is None else _TOLERANCE_WITH_HESSIAN
-        if promise <= max(tolerance, own) * loss + rounding:
+        if promise <= _TOLERANCE * loss + enough:
             return Descent(parameters + direction * (promise > 0), curvature.inverse, True)
         length = min(1.0, (_LONGEST_STEP + np.abs(parameters).max()) / np.abs(direction).max())
         while True:
@@ -108,4 +110,10 @@ def _rough_start(objective: Likelihood, iterations: int) -> Descent:
     least = np.append(design.deviations**2 * 0.01 * design.weights.mean(), 0)
     penalties = np.maximum(objective.penalties, least)
     sample = replace(objective, design=design, classes=classes[rows], penalties=penalties)
-    return minimise(sample, iterations, _SAMPLE_TOLERANCE)
+    parameters = minimise(sample, iterations, _SAMPLE_TOLERANCE).parameters
+    affordable = sample.hessian_cost() < _SAMPLE_STRIDE * _USUAL_STEPS
+    return Descent(parameters, _inverse_hessian(sample, parameters) if affordable else None, False)
+
+
+def _inverse_hessian(objective: Likelihood, parameters: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(objective.hessian(parameters)))

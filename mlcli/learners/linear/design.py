@@ -10,13 +10,17 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import parallel_stream
 from mlcli.learners.additive.blocks import row_blocks, shared_out, window
-from mlcli.learners.additive.moments import moments, numeric_columns
+from mlcli.learners.additive.moments import Moments, moments, numeric_columns
 from mlcli.learners.additive.sums_kernel import add_from_slots, add_to_slots
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.indicators import Coding, Indicators, indicators
 from mlcli.learners.linear.terms import Terms, polynomial, sample_weight, standardised
 
 _KEPT_CELLS = 2**22
+_KEPT_CELLS_FOR_MANY_PASSES = 2**25
+_FEW_PASSES = 5
+_WIDE = 200
+_LARGEST_NUMBER = 1e280
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Design:
         self.width = len(terms) + len(binary)
         self._compact_width = len(terms) + len(binary.slots.attributes)
         self._kept: dict[tuple[int, int], Block] = {}
+        self._passes = 0
 
     def sample(self, rows: Ints, weight: float) -> "Design":
         """The same columns for some of the rows, each counting `weight` times as much."""
@@ -74,6 +79,7 @@ class Design:
                     add(self._reused(rows), sums)
             return sums
 
+        self._passes += 1
         most = min(max(2**21 // (math.prod(shape) + 1), 2), 16)
         parts = parallel_stream(run, shared_out(blocks, most))
         total = next(parts)
@@ -121,7 +127,10 @@ class Design:
         )
 
     def _reused(self, rows: slice) -> Block:
-        if len(self.data) * self._compact_width > _KEPT_CELLS:
+        # A wide problem that needs a second pass will need many.
+        many = self._passes > (1 if self._compact_width > _WIDE else _FEW_PASSES)
+        most = _KEPT_CELLS_FOR_MANY_PASSES if many else _KEPT_CELLS
+        if len(self.data) * self._compact_width > most:
             return self.block(rows)
         key = (rows.start, rows.stop)
         if key not in self._kept:
@@ -135,7 +144,7 @@ def design(data: Dataset, coding: Coding, degree: int = 1, *, centred: bool = Fa
         # Each pass fetches the rows again, which is quicker in the order they are stored in.
         data = data.take(np.argsort(data.shared_rows).astype(np.int32))
     columns = numeric_columns(data)
-    terms, means = standardised(data, columns, moments(data, columns))
+    terms, means = standardised(data, columns, checked_moments(data, columns))
     deviations = np.ones(len(terms))
     binary, binary_deviations = indicators(data, coding)
     if degree > 1:
@@ -143,6 +152,18 @@ def design(data: Dataset, coding: Coding, degree: int = 1, *, centred: bool = Fa
         means, deviations = _measure(Design(data, terms, binary, means, deviations))
     means = np.concatenate([means, binary.means])
     return Design(data, terms, binary, means, np.concatenate([deviations, binary_deviations]))
+
+
+def checked_moments(data: Dataset, columns: Ints) -> Moments:
+    """Refuse numbers so large that their differences and weighted sums would overflow."""
+    found = moments(data, columns)
+    fits = np.maximum(np.abs(found.means[0]), found.deviations[0]) < _LARGEST_NUMBER
+    if not fits.all():
+        raise data.error(
+            f"{data.attributes[columns[fits.argmin()]].name!r} has numbers too large for a linear "
+            f"model; the limit is {_LARGEST_NUMBER:g}"
+        )
+    return found
 
 
 def _measure(rough: Design) -> tuple[Floats, Floats]:

@@ -52,6 +52,12 @@ class Equations:
     def names(self, schema: Schema) -> list[str]:
         return self.terms.names(schema) + self.indicators.names(schema)
 
+    def order(self) -> Longs:
+        """The columns in the order of their attributes; a polynomial's terms stay in front."""
+        nominal = self.indicators.slots.attributes[self.indicators.owners]
+        numeric = self.terms.attributes if self.terms.are_plain else np.full(len(self.terms), -1)
+        return np.argsort(np.concatenate([numeric, nominal]), kind="stable")
+
     def in_user_units(self) -> tuple[Floats, Floats]:
         """The intercepts and coefficients for attributes that are not shifted or scaled."""
         split = len(self.terms)
@@ -74,7 +80,7 @@ class Equations:
         """Each equation on one line if it is short, or else with a line per term."""
         names = self.names(schema)
         names[len(self.terms) :] = [f"[{name}]" for name in names[len(self.terms) :]]
-        columns = range(len(names)) if shown is None else np.flatnonzero(shown)
+        columns = [column for column in self.order() if shown is None or shown[column]]
         for head, intercept, row in zip(heads, *self.tidied(), strict=True):
             parts = [f"{signed(row[column])} * {names[column]}" for column in columns]
             parts.append(signed(intercept))

@@ -11,13 +11,12 @@ from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import option
 from mlcli.learners.additive.blocks import each_block
-from mlcli.learners.additive.moments import moments
 from mlcli.learners.linear import selection
-from mlcli.learners.linear.design import design
+from mlcli.learners.linear.design import checked_moments, design
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.indicators import Coding
 from mlcli.learners.linear.solvers import Problem
-from mlcli.learners.linear.terms import sample_weight
+from mlcli.learners.linear.terms import MAX_DEGREE, sample_weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,9 @@ class Linear(Learner):
     predictor = Regression
     tasks = ("regression",)
 
-    degree: int = option(1, "the most numeric attributes multiplied in a term", low=1, high=200)
+    degree: int = option(
+        1, "the most numeric attributes multiplied in a term", low=1, high=MAX_DEGREE
+    )
     ridge: float = option(0.0, "penalty on the squared coefficients of standardised terms", low=0)
     selection: str = option(
         "none",
@@ -91,6 +92,8 @@ class Linear(Learner):
         return self.degree + 1 / (1 + self.ridge)
 
     def fit(self, data: Dataset, context: Context) -> Regression:
+        data = data.labelled()
+        target = checked_moments(data, np.array([data.class_position], np.int32))
         selecting = self.selection != "none" or self.drop_collinear
         coding: Coding = "each" if self.ridge else "reference"
         columns = design(
@@ -104,13 +107,9 @@ class Linear(Learner):
                 f"linear has {columns.width:,} terms to select from; the limit is "
                 f"{selection.MAX_COLUMNS:,}, so set selection=none and drop_collinear=false"
             )
-        target = moments(columns.data, np.array([data.class_position], np.int32))
         mean = target.means[0]
-        unit = target.deviations[0] * np.sqrt(target.weights[0] / sample_weight(columns.data))
-        with np.errstate(all="ignore"):
-            scaled = (columns.target - mean - target.remainders[0]) / (unit[0] or 1)
-        if not np.isfinite(scaled).all():
-            raise data.error("the class values are too large for a linear model; rescale them")
+        unit = target.deviations[0] * np.sqrt(target.weights[0] / sample_weight(data))
+        scaled = (columns.target - mean - target.remainders[0]) / (unit[0] or 1)
         problem = Problem(columns, scaled)
         if selecting:
             kept, solution = selection.select(

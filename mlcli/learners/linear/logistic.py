@@ -26,8 +26,11 @@ class Logistic(Learner):
         0.1, "penalty on the squared coefficients, with numeric attributes standardised", low=0
     )
     iterations: int = option(1000, "the most steps of the optimiser", low=1, advanced=True)
+    tolerance: float = option(
+        1e-6, "with many coefficients, stop when a step gains less per row", low=0, advanced=True
+    )
     compat: str = compat_option(
-        "fixes the last class's score at 0, standardises binary columns, and drops identifiers"
+        "scores the last class 0, standardises binary columns, drops identifiers, has no tolerance"
     )
 
     def complexity(self) -> float:
@@ -45,11 +48,11 @@ class Logistic(Learner):
             spread = np.where(as_weka & (columns.deviations > 0), columns.deviations, 1)
             penalties = np.append(min(self.ridge, 1e100) * spread**2, 0)
             objective = Likelihood(columns, positions, len(labels), scored, penalties)
-            descent = minimise(objective, self.iterations)
+            descent = minimise(objective, self.iterations, 0 if as_weka else self.tolerance)
             parameters = descent.parameters
             if not descent.converged:
                 note(
-                    f"logistic had not converged after {self.iterations:,} steps; "
+                    f"logistic had not converged at iterations={self.iterations}; "
                     "raise ridge or iterations"
                 )
             if not last_is_zero:

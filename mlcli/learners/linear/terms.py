@@ -14,6 +14,7 @@ from mlcli.learners.additive.moments import Moments
 from mlcli.learners.linear.terms_kernel import fill_terms
 
 MAX_TERMS = 5_000
+MAX_DEGREE = 200
 
 Monomial = tuple[int, ...]
 """The attributes that are multiplied, in ascending order: (0, 0, 2) is x0^2 * x2."""
@@ -54,12 +55,14 @@ class Terms:
         if not self.are_plain:
             known = {(), *self.monomials()}
             require(
-                all(
+                len(known) == len(self) + 1
+                and max(map(len, known)) <= MAX_DEGREE
+                and all(
                     monomial == tuple(sorted(monomial))
                     and all(_without(monomial, factor) in known for factor in set(monomial))
                     for monomial in known
                 ),
-                "the polynomial lacks a lower term",
+                "the terms do not form a polynomial",
             )
 
     @property
@@ -105,20 +108,23 @@ class Terms:
         if self.are_plain:
             slopes = coefficients * self.scales
             return -(slopes * self.shifts).sum(axis=1), slopes
-        monomials = self.monomials()
-        places = {monomial: place for place, monomial in enumerate([*monomials, ()])}
+        pairs = list(zip(self.parents.tolist(), self.attributes.tolist(), strict=True))
+        product_of = {pair: term for term, pair in enumerate(pairs)}
+        last_child = {parent: term for term, (parent, _) in enumerate(pairs)}
         totals = np.zeros((len(coefficients), len(self) + 1))
-        expansions: list[dict[Monomial, float]] = []
-        for term, parent in enumerate(self.parents):
+        # Each term as a sum of unscaled terms, where -1 is the constant.
+        expansions = {-1: {-1: 1.0}}
+        for term, (parent, attribute) in enumerate(pairs):
             shift, scale = float(self.shifts[term]), float(self.scales[term])
-            expansion: dict[Monomial, float] = {}
-            for lower, factor in (expansions[parent] if parent >= 0 else {(): 1.0}).items():
-                higher = (*lower, monomials[term][-1])
-                expansion[higher] = expansion.get(higher, 0) + factor * scale
-                expansion[lower] = expansion.get(lower, 0) - factor * scale * shift
-            expansions.append(expansion)
-            reached = [places[monomial] for monomial in expansion]
-            totals[:, reached] += np.outer(coefficients[:, term], list(expansion.values()))
+            expansion = {lower: -size * scale * shift for lower, size in expansions[parent].items()}
+            for lower, size in expansions[parent].items():
+                higher = product_of[lower, attribute]
+                expansion[higher] = expansion.get(higher, 0) + size * scale
+            totals[:, list(expansion)] += np.outer(coefficients[:, term], list(expansion.values()))
+            if term in last_child:
+                expansions[term] = expansion
+            if last_child[parent] == term:
+                del expansions[parent]
         return totals[:, -1], totals[:, :-1]
 
 

@@ -1,0 +1,150 @@
+"""What only a real process shows: imports, pipes, signals, locales and the uncompiled mode."""
+
+import importlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import mlcli
+import mlcli.datasets
+from mlcli.cli.main import COMMANDS
+
+PACKAGE = Path(mlcli.__file__).parent
+MLCLI = [sys.executable, "-m", "mlcli"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and devices")
+
+
+def run(*arguments, env=None, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.run([*MLCLI, *arguments], env=os.environ | (env or {}), **options)
+
+
+def imports(*arguments):
+    lines = run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}, text=True).stderr.splitlines()
+    return {line.rpartition("|")[2].strip() for line in lines}
+
+
+def test_every_kernel_is_compiled():
+    for path in PACKAGE.rglob("*_kernel.py"):
+        name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        assert not importlib.import_module(name).__file__.endswith(".py"), name
+    assert b"(compiled)" in run("--version").stdout
+
+
+def test_no_import_that_is_not_needed():
+    assert {"click", "numpy"} & imports("--help") == {"click"}
+    heavy = {"scipy", "pandas", "pyarrow", "matplotlib", "numpy.random", "tabulate"}
+    assert (heavy | {"numpy"}) & imports("crossval", "@iris", "--format", "json") == {"numpy"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_ends_with_an_example(cli, command):
+    example = cli(command, "--help").out.rpartition("Example")[2]
+    assert f"mlcli {command}" in example
+
+
+@pytest.mark.parametrize(("line", "expected"), [("mlcli cr", "crossval"), ("mlcli train -l kn", "knn")])
+def test_shell_completion(line, expected):
+    words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+    answer = run(env=words | {"_MLCLI_COMPLETE": "bash_complete"}, text=True)
+    assert answer.stdout.split() == [f"plain,{expected}"]
+
+
+def test_output_ignores_locale_time_zone_and_threads():
+    rows = "".join(f"2024-03-{day:02}T01:30:00,{'grön' if day < 9 else '赤'}\n" for day in range(1, 20))
+    outputs = [
+        run("train", "-", "-j", jobs, input=f"when,färg\n{rows}".encode(), env=env).stdout
+        for jobs, env in [("1", {"LC_ALL": "C", "PYTHONUTF8": "0"}), ("3", {"TZ": "Asia/Tokyo"})]
+    ]
+    assert outputs[0] == outputs[1]
+    assert "when <= 2024-03-08 01:30:00: grön".encode() in outputs[0]
+
+
+@posix_only
+def test_a_closed_pipe_is_quiet_and_the_model_is_still_saved(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = run("train", "@iris", "-o", tmp_path / "m", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+    assert mlcli.load(tmp_path / "m").predictor.size == 5
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_an_error_and_leaves_no_model(tmp_path):
+    with Path("/dev/full").open("wb") as full:
+        done = run("train", "@iris", "-o", tmp_path / "m", stdout=full)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+    assert not list(tmp_path.iterdir())
+
+
+@posix_only
+def test_ctrl_c_is_quiet_and_keeps_the_old_model(tmp_path):
+    (tmp_path / "m").write_text("old")
+    os.mkfifo(tmp_path / "data")
+    command = [*MLCLI, "train", "data", "-l", "forest:trees=100000", "-o", "m"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
+        # Writing returns once the command has started reading.
+        (tmp_path / "data").write_bytes((Path(mlcli.datasets.__file__).parent / "segment.arff").read_bytes())
+        time.sleep(0.2)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(30), process.stderr.read().strip()) == (130, b"")
+    assert (tmp_path / "m").read_text() == "old"
+
+
+@posix_only
+def test_colour_only_on_a_terminal():
+    def on_terminal(**env):
+        ours, theirs = os.openpty()
+        run("learners", "majority", stdout=theirs, env={"NO_COLOR": ""} | env)
+        shown = os.read(ours, 4096)
+        os.close(ours)
+        os.close(theirs)
+        return shown
+
+    assert b"\x1b[" in on_terminal()
+    assert b"\x1b[" not in on_terminal(NO_COLOR="1") + run("learners", "majority").stdout
+
+
+@pytest.fixture(scope="module")
+def uncompiled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("uncompiled")
+    shutil.copytree(PACKAGE, folder / "mlcli", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
+    datasets = Path(mlcli.datasets.__file__).parent
+    shutil.copytree(datasets, folder / "mlcli" / "datasets", dirs_exist_ok=True)
+    assert b"(pure Python)" in run("--version", cwd=folder).stdout
+    return folder
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "train @iris --split 70/30",
+        "train @vote --split 70/30 -l tree:laplace=true",
+        "train @cpu --split 70/30 -l tree",
+        "train @iris --split 70/30 -l forest:trees=3",
+        "train @weather-numeric -l knn:k=3,votes=inverse",
+        "crossval @iris --folds 2 -l knn:metric=manhattan",
+        "compare @iris --folds 2 --repeats 1 -l oner -l bayes -l logistic -l perceptron:epochs=3 -l rectangle",
+        "train @cpu",
+        "rank @iris",
+    ],
+)
+def test_pure_python_gives_the_same_output(uncompiled, arguments):
+    slow, fast = (run(*arguments.split(), cwd=folder, text=True) for folder in (uncompiled, None))
+    assert (slow.returncode, slow.stdout) == (0, fast.stdout), slow.stderr
+    assert not [line for line in slow.stderr.splitlines() if "C compiler" not in line]
+
+
+def test_a_long_uncompiled_job_says_how_to_get_the_fast_mode(uncompiled):
+    command = [*MLCLI, "crossval", "@segment", "--repeats", "100"]
+    with subprocess.Popen(command, cwd=uncompiled, stderr=subprocess.PIPE) as process:
+        said = process.stderr.readline()
+        process.kill()
+    assert b"install a C compiler" in said

@@ -1,0 +1,121 @@
+import os
+import pickle
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import mlcli
+
+
+@pytest.fixture
+def grade(cli):
+    cli("split", "@iris", "--ratios", "60/40", "-o", "iris")
+    Path("in").mkdir()
+    cli("train", "iris.train.arff", "-o", "in/ann.model")
+
+    def run(*more):
+        found = cli("grade", "iris.test.arff", "in", "--format", "json", *more).json["submissions"]
+        return {Path(each["file"]).name: each for each in found}
+
+    return run
+
+
+@pytest.fixture
+def predictions(cli, grade):
+    return cli("predict", "in/ann.model", "iris.test.arff").out.splitlines()
+
+
+def test_models_and_predictions_get_the_figures_of_test(cli, grade, predictions):
+    header, *rows = predictions
+    Path("in/bob.csv").write_text("\n".join([header, *reversed(rows)]))
+    expected = cli("test", "in/ann.model", "iris.test.arff", "--format", "json").json["results"]["test"]
+    graded = grade()
+    for each in graded.values():
+        assert (each["status"], each["confusion"]) == ("ok", expected["confusion"])
+    assert graded["ann.model"]["roc_area"] == expected["roc_area"]
+    assert [each["learner"] for each in graded.values()] == ["tree", "predictions"]
+
+
+def test_a_file_s_own_actual_column_is_ignored(grade):
+    rows = [f"{row},Iris-setosa,Iris-setosa" for row in range(1, 61)]
+    Path("in/sly.csv").write_text("\n".join(["row,actual,predicted", *rows]))
+    assert grade()["sly.csv"]["correct"] == 20
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda lines: lines[:-1], "missing rows: 60"),
+        (lambda lines: [*lines, lines[5]], "repeated rows: 5"),
+        (lambda lines: [*lines[:-1], lines[5]], "missing rows: 60; repeated rows: 5"),
+        (lambda lines: [*lines, "61,,Iris-setosa"], "extra rows: 61"),
+        (lambda lines: [line.partition(",")[2] for line in lines[:-1]], "59 predictions for 60"),
+        (lambda lines: ["row,guess", "1,2"], "column named predicted"),
+        (lambda lines: ["row,predicted", *(f"{i + 1},0" for i in range(60))], "no prediction is a label"),
+    ],
+)
+def test_partial_predictions_are_not_scored(grade, predictions, change, reason):
+    Path("in/bad.csv").write_text("\n".join(change(predictions)))
+    graded = grade()["bad.csv"]
+    assert reason in graded["status"] and graded["accuracy"] is None
+
+
+class Trap:
+    def __reduce__(self):
+        return os.mkdir, ("ran",)
+
+
+def test_nothing_stops_the_batch(cli, grade):
+    Path("in/trap.model").write_bytes(pickle.dumps(Trap()))
+    Path("in/cut.model").write_bytes(Path("in/ann.model").read_bytes()[:-9])
+    Path("in/empty.csv").touch()
+    Path("in/huge.model").write_bytes(bytes(2**20 + 1))
+    Path("in/nobody").mkdir()
+    cli("train", "@vote", "-o", "in/other.model")
+    cli("train", "iris.train.arff", "-l", "forest", "-o", "in/slow.model")
+    reasons = {
+        "trap.model": "not an mlcli model",
+        "cut.model": "cut short",
+        "empty.csv": "empty",
+        "huge.model": "--max-size",
+        "nobody": "no files",
+        "other.model": "predicts",
+        "slow.model": "--max-work",
+        "absent": "no such file",
+        "ann.model": "ok",
+    }
+    if hasattr(os, "mkfifo"):
+        os.mkfifo("in/pipe.csv")
+        reasons["pipe.csv"] = "not an ordinary file"
+    graded = grade("absent", "--max-size", "1", "--max-work", "10000")
+    assert graded.keys() == reasons.keys() and not Path("ran").exists()
+    for name, reason in reasons.items():
+        assert reason in graded[name]["status"]
+
+
+def test_a_model_never_sees_the_answers(grade, monkeypatch):
+    seen = []
+    honest = mlcli.Model.predictions
+    monkeypatch.setattr(mlcli.Model, "predictions", lambda m, d: seen.append(d) or honest(m, d))
+    assert grade()["ann.model"]["correct"] > 50
+    assert [len(data.labelled()) for data in seen] == [0]
+
+
+def test_copies_and_peeking_are_flagged(cli, grade):
+    shutil.copy("in/ann.model", "in/copy.model")
+    cli("train", "iris.test.arff", "-o", "in/peek.model")
+    graded = grade()
+    assert [Path(name).name for name in graded["copy.model"]["identical_to"]] == ["ann.model"]
+    assert not graded["peek.model"]["identical_to"]
+    assert [name for name, each in graded.items() if each["trained_on_test"]] == ["peek.model"]
+
+
+def test_status_and_gradebook(cli, grade):
+    require = "--require", "accuracy>=0.8"
+    assert cli("grade", "iris.test.arff", "in", *require).status == 0
+    Path("=cmd.csv").write_text("nonsense")
+    run = cli("grade", "iris.test.arff", "in", "=cmd.csv", *require, "--format", "csv")
+    assert run.status == 3 and run.out.splitlines()[2].startswith("'=cmd.csv,,,,,,fail,")
+    assert cli("grade", "iris.test.arff", "in", "--require", "rmse<1").status == 2

@@ -11,7 +11,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.filter import Transform
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
 from mlcli.core.threads import parallel_map
 from mlcli.filters.columns import (
     NUMBERS,
@@ -156,6 +156,7 @@ class Discretize(ColumnFilter):
     binary: bool = option(False, "Make a two-valued attribute for each cut.", advanced=True)
     numbered: bool = option(False, "Label the bins B1of3, B2of3 and so on.", advanced=True)
     decimals: int = option(DECIMALS, "Decimals in the labels.", low=0, high=17, advanced=True)
+    compat: str = compat_option("makes find_bins keep the width of `bins` bins, but for the last.")
 
     @property
     def uses_class(self) -> bool:
@@ -189,7 +190,9 @@ class Discretize(ColumnFilter):
             return np.empty(0)
         if self.method == "width":
             bins = likeliest_bins(values, weights, self.bins) if self.find_bins else self.bins
-            return equal_width_cuts(values, bins)
+            return equal_width_cuts(values, self.bins if self.compat == "weka" else bins)[
+                : bins - 1
+            ]
         total = float(weights.sum())
         if self.bin_weight is None:
             return equal_frequency_cuts(values, weights, self.bins, total / self.bins)

@@ -109,7 +109,8 @@ def _attribute_sums(ranking: Ranking, scored: Scored, tally: Tally) -> Iterator[
     sizes = tally.counts.sum(axis=1)
     used = np.flatnonzero(sizes)
     if scored.refused:
-        yield f"cut at {_cuts_text(scored)}, too little for the MDL test"
+        cut = scored.attribute.text(scored.refused[0])
+        yield f"the best cut, at {cut}, gains too little for the MDL test, so there is none"
     if tally.missing:
         yield f"rows with no value ({count(tally.missing).text}) are shared among the values"
     branches = _branches(scored)

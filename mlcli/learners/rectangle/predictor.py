@@ -170,14 +170,18 @@ class Boxes(Predictor):
         general = concept.all_general()
         if general is None:
             yield f"G (one member):    {box_text(concept.general, schema)}"
-        for place, box in enumerate(general or []):
-            assert general
+            return
+        # The member that decides, and that the margin is measured to, comes first.
+        general.sort(key=lambda box: (box.faces != concept.general.faces).any())
+        for place, box in enumerate(general):
             title = f"G ({place + 1} of {len(general)}):" if general[1:] else "G (most general):"
             yield f"{title:<18} {box_text(box, schema)}"
 
     def _rule(self, target: Attribute) -> str:
         otherwise = f"{target.name} = {target.values[self.otherwise]}"
-        box = {"margin": "the margin box", "specific": "S", "general": "G"}[self.hypothesis]
+        box = {"margin": "the margin box", "specific": "S", "general": "the first G"}[
+            self.hypothesis
+        ]
         if not self.one_sided and (self.concepts or self.reject):
             doubt = "is rejected" if self.reject else "goes to the nearest"
             return f"Each class claims the rows in {box}; a row with none or several {doubt}."
@@ -185,8 +189,6 @@ class Boxes(Predictor):
             return f"Every row gets {otherwise}."
         if self.reject:
             return f"A row outside every member of G gets {otherwise}; from S to G it is rejected."
-        if self.hypothesis == "general":
-            box = "the member of G around the margin box"
         return f"A row outside {box} gets {otherwise}."
 
     def summary(self, schema: Schema) -> str:
@@ -224,7 +226,9 @@ def box_text(box: Box, schema: Schema) -> str:
     less, more = ("<", ">") if box.open else ("<=", ">=")
     terms = []
     for attribute, low, high in zip(schema, box.low.tolist(), box.high.tolist(), strict=False):
-        if high < np.inf:
+        if low == high:
+            terms.append(f"{attribute.name} = {attribute.text(low)}")
+        elif high < np.inf:
             start = f"{attribute.text(low)} {less} " if low > -np.inf else ""
             terms.append(f"{start}{attribute.name} {less} {attribute.text(high)}")
         elif low > -np.inf:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from mlcli.core.errors import MlcliError as MlcliError
     from mlcli.core.errors import Note as Note
     from mlcli.core.errors import UsageError as UsageError
+    from mlcli.io.tables import from_arrays as from_arrays
+    from mlcli.model.decision import Costs as Costs
     from mlcli.model.file import load as load
     from mlcli.model.file import restore as restore
     from mlcli.model.model import Model as Model
@@ -28,6 +30,8 @@ _HOMES = {
         "core.attribute": "Attribute",
         "core.dataset": "Dataset",
         "core.errors": "DataError MlcliError Note UsageError",
+        "io.tables": "from_arrays",
+        "model.decision": "Costs",
         "model.file": "load restore",
         "model.model": "Model",
     }.items()

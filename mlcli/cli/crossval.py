@@ -54,11 +54,13 @@ def command(
 ) -> None:
     """Estimate a learner's error by stratified cross-validation, on the folds that WEKA uses."""
     from mlcli.evaluate.crossval import Plan, cross_validate, without_group
+    from mlcli.evaluate.evaluation import default_loss
     from mlcli.experiments.executor import executor_at
     from mlcli.report.results import crossval_report
 
     verdict.parts_named(["crossval"])
     recipe, data = learning.read(source, reading)
+    loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, learning.costs, *recipe.files()])
     data, groups = without_group(data, group)
     plan = Plan(folds, repeats, seed, groups)

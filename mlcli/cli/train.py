@@ -53,10 +53,12 @@ def command(
 ) -> None:
     """Fit a model; print it, its error on each part of the data, and its confusion matrix."""
     from mlcli.evaluate.crossval import without_group
+    from mlcli.evaluate.evaluation import default_loss
     from mlcli.evaluate.holdout import hold_out, score_parts
     from mlcli.report.results import holdout_report
 
     recipe, data = learning.read(source, reading)
+    loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, validation, test, learning.costs, *recipe.files()], model_file)
     given = read_held_out(validation, test, reading, data)
     data, groups = without_group(data, group)

@@ -139,7 +139,8 @@ def uncompiled(tmp_path_factory):
 def test_pure_python_gives_the_same_output(uncompiled, arguments):
     slow, fast = (run(*arguments.split(), cwd=folder, text=True) for folder in (uncompiled, None))
     assert (slow.returncode, slow.stdout) == (0, fast.stdout), slow.stderr
-    assert not [line for line in slow.stderr.splitlines() if "C compiler" not in line]
+    said = [line for line in slow.stderr.splitlines() if "C compiler" not in line]
+    assert said == fast.stderr.splitlines()
 
 
 def test_a_long_uncompiled_job_says_how_to_get_the_fast_mode(uncompiled):

@@ -105,6 +105,7 @@ class Splitter:
         self.tolerance = EPSILON if self.by_ratio else 1e-10
         self.features = growth.features
         self.seed = growth.seed
+        self.cut = 0
 
         self.rows, self.labels, self.entry_rank, self.entry_label = np.empty(
             (4, capacity), np.int32

@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_diabetes, load_iris
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import mlcli
+from mlcli.estimators import Classifier, Regressor
+from mlcli.learners.catalogue import LEARNERS
+
+
+def test_every_public_name_exists():
+    assert all(callable(getattr(mlcli, name)) for name in mlcli.__all__)
+
+
+def test_reprs_are_readable():
+    iris = mlcli.read("@iris")
+    assert repr(iris) == "<Dataset 'iris': 150 rows, 5 columns, class 'class'>"
+    assert repr(mlcli.train(iris)) == "<Model tree for 'class': 5 leaves, 9 nodes, depth 4>"
+    assert repr(mlcli.crossval(iris)).startswith("<Classification rows=150, correct=144, accuracy=0.96")
+
+
+def test_a_frame_gives_the_file_s_result():
+    vote = mlcli.read("@vote")
+    frame = pd.DataFrame(vote.to_rows(), columns=vote.names)
+    model = mlcli.train(vote)
+    assert mlcli.crossval(mlcli.read(frame)).correct == mlcli.crossval(vote).correct
+    assert model.predict(mlcli.read(frame.iloc[:, -2::-1], like=model)) == model.predict(vote)
+
+
+@pytest.mark.parametrize("name", [n for n in LEARNERS.places if n not in ("linear", "majority")])
+def test_every_classifier_works_in_a_pipeline(name):
+    features, labels = load_iris(return_X_y=True)
+    pipeline = make_pipeline(StandardScaler(), Classifier(name))
+    assert cross_val_score(pipeline, features, np.array([10, 9, -1])[labels]).mean() > 0.6
+
+
+def test_probabilities_follow_classes():
+    features, labels = np.arange(48.0)[:, None], np.array(list("lkjihgfedcba")).repeat(4)
+    fitted = Classifier("knn").fit(features, labels)
+    assert (fitted.classes_[fitted.predict_proba(features).argmax(axis=1)] == labels).all()
+
+
+def test_regression_and_grid_search():
+    features, target = load_diabetes(return_X_y=True)
+    ours, theirs = (cross_val_score(e, features, target) for e in (Regressor(), LinearRegression()))
+    np.testing.assert_allclose(ours, theirs)
+    search = GridSearchCV(Regressor(), {"learner": ["majority", "linear"]}).fit(features, target)
+    assert search.best_params_ == {"learner": "linear"}

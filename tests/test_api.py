@@ -20,7 +20,9 @@ def test_reprs_are_readable():
     iris = mlcli.read("@iris")
     assert repr(iris) == "<Dataset 'iris': 150 rows, 5 columns, class 'class'>"
     assert repr(mlcli.train(iris)) == "<Model tree for 'class': 5 leaves, 9 nodes, depth 4>"
-    assert repr(mlcli.crossval(iris)).startswith("<Classification rows=150, correct=144, accuracy=0.96")
+    assert repr(mlcli.crossval(iris)).startswith(
+        "<Classification rows=150, correct=144, accuracy=0.96"
+    )
 
 
 def test_a_frame_gives_the_file_s_result():

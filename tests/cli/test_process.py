@@ -49,7 +49,9 @@ def test_help_ends_with_an_example(cli, command):
     assert f"mlcli {command}" in example
 
 
-@pytest.mark.parametrize(("line", "expected"), [("mlcli cr", "crossval"), ("mlcli train -l kn", "knn")])
+@pytest.mark.parametrize(
+    ("line", "expected"), [("mlcli cr", "crossval"), ("mlcli train -l kn", "knn")]
+)
 def test_shell_completion(line, expected):
     words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
     answer = run(env=words | {"_MLCLI_COMPLETE": "bash_complete"}, text=True)
@@ -57,7 +59,9 @@ def test_shell_completion(line, expected):
 
 
 def test_output_ignores_locale_time_zone_and_threads():
-    rows = "".join(f"2024-03-{day:02}T01:30:00,{'grön' if day < 9 else '赤'}\n" for day in range(1, 20))
+    rows = "".join(
+        f"2024-03-{day:02}T01:30:00,{'grön' if day < 9 else '赤'}\n" for day in range(1, 20)
+    )
     outputs = [
         run("train", "-", "-j", jobs, input=f"when,färg\n{rows}".encode(), env=env).stdout
         for jobs, env in [("1", {"LC_ALL": "C", "PYTHONUTF8": "0"}), ("3", {"TZ": "Asia/Tokyo"})]
@@ -91,7 +95,9 @@ def test_ctrl_c_is_quiet_and_keeps_the_old_model(tmp_path):
     command = [*MLCLI, "train", "data", "-l", "forest:trees=100000", "-o", "m"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         # Writing returns once the command has started reading.
-        (tmp_path / "data").write_bytes((Path(mlcli.datasets.__file__).parent / "segment.arff").read_bytes())
+        (tmp_path / "data").write_bytes(
+            (Path(mlcli.datasets.__file__).parent / "segment.arff").read_bytes()
+        )
         time.sleep(0.2)
         process.send_signal(signal.SIGINT)
         assert (process.wait(30), process.stderr.read().strip()) == (130, b"")
@@ -131,7 +137,9 @@ def uncompiled(tmp_path_factory):
         "train @iris --split 70/30 -l forest:trees=3",
         "train @weather-numeric -l knn:k=3,votes=inverse",
         "crossval @iris --folds 2 -l knn:metric=manhattan",
-        "compare @iris --folds 2 --repeats 1 -l oner -l bayes -l logistic -l perceptron:epochs=3 -l rectangle",
+        "compare @iris --folds 2 --repeats 1 -l oner -l bayes -l logistic",
+        "train @iris -l perceptron:epochs=3",
+        "train @iris -l rectangle",
         "train @cpu",
         "rank @iris",
     ],

@@ -39,7 +39,9 @@ def test_class_figures_agree_with_scikit_learn(seed):
     assert (ours.precision, ours.recall, ours.f1) == pytest.approx(theirs[:3])
     for label in range(3):
         ranked = actual == label, probabilities[:, label]
-        assert ours.class_roc_area[label] == pytest.approx(metrics.roc_auc_score(*ranked, **weighted))
+        assert ours.class_roc_area[label] == pytest.approx(
+            metrics.roc_auc_score(*ranked, **weighted)
+        )
         area = metrics.average_precision_score(*ranked, **weighted)
         assert ours.ranking(label).precision_recall_area() == pytest.approx(area)
 

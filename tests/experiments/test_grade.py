@@ -1,7 +1,6 @@
 import os
 import pickle
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -30,7 +29,9 @@ def predictions(cli, grade):
 def test_models_and_predictions_get_the_figures_of_test(cli, grade, predictions):
     header, *rows = predictions
     Path("in/bob.csv").write_text("\n".join([header, *reversed(rows)]))
-    expected = cli("test", "in/ann.model", "iris.test.arff", "--format", "json").json["results"]["test"]
+    expected = cli("test", "in/ann.model", "iris.test.arff", "--format", "json").json["results"][
+        "test"
+    ]
     graded = grade()
     for each in graded.values():
         assert (each["status"], each["confusion"]) == ("ok", expected["confusion"])
@@ -53,7 +54,10 @@ def test_a_file_s_own_actual_column_is_ignored(grade):
         (lambda lines: [*lines, "61,,Iris-setosa"], "extra rows: 61"),
         (lambda lines: [line.partition(",")[2] for line in lines[:-1]], "59 predictions for 60"),
         (lambda lines: ["row,guess", "1,2"], "column named predicted"),
-        (lambda lines: ["row,predicted", *(f"{i + 1},0" for i in range(60))], "no prediction is a label"),
+        (
+            lambda lines: ["row,predicted", *(f"{i + 1},0" for i in range(60))],
+            "no prediction is a label",
+        ),
     ],
 )
 def test_partial_predictions_are_not_scored(grade, predictions, change, reason):

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import mlcli
@@ -21,7 +20,9 @@ def test_lists_and_ranges():
 
 
 def test_each_row_is_what_train_gives_and_only_the_choice_is_tested(cli):
-    tuned = cli("tune", *KNN, "--vary", "k=1..7:3", "--vary", "metric=euclidean,manhattan", *JSON).json
+    tuned = cli(
+        "tune", *KNN, "--vary", "k=1..7:3", "--vary", "metric=euclidean,manhattan", *JSON
+    ).json
     assert len(tuned["settings"]) == 6
     for setting in tuned["settings"]:
         spec = "knn:k={k},metric={metric}".format(**setting["options"])
@@ -49,7 +50,9 @@ def test_folds_give_the_figures_of_crossval(cli):
     arguments = "tune", *KNN, "--vary", "k=1,15", "--vary", "votes=equal,inverse", "--folds", "10"
     tuned = cli(*arguments, *JSON).json
     for setting in tuned["settings"]:
-        alone = mlcli.crossval(mlcli.read("@diabetes"), "knn:k={k},votes={votes}".format(**setting["options"]))
+        alone = mlcli.crossval(
+            mlcli.read("@diabetes"), "knn:k={k},votes={votes}".format(**setting["options"])
+        )
         assert setting["results"]["crossval"]["confusion"] == alone.confusion.tolist()
         if setting == tuned["best"]:
             assert float(cli(*arguments, "--metric", "roc_area").out) == alone.roc_area
@@ -86,7 +89,9 @@ def test_a_nested_choice_sees_only_the_training_rows_of_its_fold(cli):
     for train, test in folds(data, 3, seed=1):
         inner = {k: mlcli.crossval(data.take(train), f"knn:k={k}", folds=5) for k in (25, 9, 3)}
         best = max(inner, key=lambda k, inner=inner: inner[k].correct)
-        correct += mlcli.test(mlcli.train(data.take(train), f"knn:k={best}"), data.take(test)).correct
+        correct += mlcli.test(
+            mlcli.train(data.take(train), f"knn:k={best}"), data.take(test)
+        ).correct
     nested = cli("crossval", *KNN, "--folds", "3", "--vary", "k=3,9,25", *JSON).json
     assert nested["results"]["crossval"]["correct"] == correct
     assert sum(nested["choices"].values()) == 3
@@ -109,11 +114,15 @@ def test_bias_falls_and_variance_rises_with_complexity(cli):
 
 
 def test_compare(cli):
-    compared = cli("compare", "@iris", "@cpu", "-l", "tree", "-l", "majority", "-l", "linear", *JSON)
+    compared = cli(
+        "compare", "@iris", "@cpu", "-l", "tree", "-l", "majority", "-l", "linear", *JSON
+    )
     (tree, majority, linear), on_cpu = (each["learners"] for each in compared.json["datasets"])
     by_fold = mlcli.crossval(mlcli.read("@iris"), repeats=10).fold_losses()
     assert (tree["mean"], tree["std"]) == pytest.approx((1 - by_fold.mean(), by_fold.std(ddof=1)))
-    assert majority["t"] == pytest.approx((1 / 3 - tree["mean"]) / tree["std"] / (0.01 + 1 / 9) ** 0.5)
+    assert majority["t"] == pytest.approx(
+        (1 / 3 - tree["mean"]) / tree["std"] / (0.01 + 1 / 9) ** 0.5
+    )
     assert linear["mean"] is None and "numeric class" in linear["status"]
     assert on_cpu[1]["t"] > 0 and on_cpu[1]["outcome"] == "loss"
     assert compared.json["summary"][0] == {"learner": "majority", "wins": 0, "ties": 0, "losses": 2}

@@ -124,7 +124,10 @@ def test_one_pass_leave_one_out_equals_refitting(spec, regression):
 def test_edit_distance_needs_no_features():
     def words(*rows):
         texts, labels = zip(*rows, strict=True)
-        attributes = [Attribute("word", "string", texts), Attribute("y", "nominal", ("verb", "noun"))]
+        attributes = [
+            Attribute("word", "string", texts),
+            Attribute("y", "nominal", ("verb", "noun")),
+        ]
         return Dataset(attributes, np.array([range(len(rows)), labels], float))
 
     model = mlcli.train(words(("walking", 0), ("singing", 0), ("nation", 1)), "knn:metric=edit")

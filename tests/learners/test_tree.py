@@ -81,7 +81,9 @@ IMPURITY = {
     "accuracy": lambda labels: 1 - max(Counter(labels).values()) / len(labels),
 }
 small_rows = st.lists(
-    st.tuples(st.sampled_from([-2.5, 0.0, 1.0, 7.0]), st.sampled_from("pqr"), st.sampled_from("abc")),
+    st.tuples(
+        st.sampled_from([-2.5, 0.0, 1.0, 7.0]), st.sampled_from("pqr"), st.sampled_from("abc")
+    ),
     min_size=2,
     max_size=30,
 )

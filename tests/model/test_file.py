@@ -51,7 +51,11 @@ def test_a_file_cannot_run_code(load, tmp_path, protocol):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "empty"), (b"@relation x", "not an mlcli model"), (b"\xac\xed\0\5sr", "Java-serialised")],
+    [
+        (b"", "empty"),
+        (b"@relation x", "not an mlcli model"),
+        (b"\xac\xed\0\5sr", "Java-serialised"),
+    ],
 )
 def test_foreign_files(load, content, message):
     with pytest.raises(mlcli.DataError, match=message):
@@ -60,7 +64,7 @@ def test_foreign_files(load, content, message):
 
 def test_a_newer_format(model, load):
     restore, (_, *rest) = reduce_model(model)
-    with pytest.raises(mlcli.DataError, match="newer .* upgrade mlcli"):
+    with pytest.raises(mlcli.DataError, match=r"newer .* upgrade mlcli"):
         load(pickle.dumps(Call(restore, FORMAT_VERSION + 1, *rest)))
 
 
@@ -68,7 +72,9 @@ def test_a_newer_format(model, load):
 def test_any_cut_or_changed_byte_is_refused(model, load, data):
     content = b"".join(model_bytes(model))
     at = data.draw(st.integers(2, len(content) - 1))
-    flipped = content[:at] + bytes([content[at] ^ data.draw(st.integers(1, 255))]) + content[at + 1 :]
+    flipped = (
+        content[:at] + bytes([content[at] ^ data.draw(st.integers(1, 255))]) + content[at + 1 :]
+    )
     for damaged in content[:at], flipped, content + b".":
         with pytest.raises(mlcli.DataError):
             load(damaged)

@@ -23,9 +23,9 @@ def varro():
 def lecture_sets():
     """Each with its description and source."""
     yield (
-        family_cars(rows=100),
+        family_cars(rows=100, seed=9),  # With this seed, G has several members.
         "Is it a family car? The class is a rectangle in price and engine power.",
-        "synthetic (mlcli generate family-car --rows 100), after an example of Ethem Alpaydin",
+        "synthetic (mlcli generate family-car --rows 100 --seed 9), after Alpaydin's example",
     )
     yield (
         polynomial(wavy_coefficients(3)),

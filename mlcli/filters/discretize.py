@@ -46,10 +46,18 @@ def equal_width_cuts(values: Floats, bins: int) -> Floats:
     return np.unique((low + (high - low) / bins * np.arange(1, bins)) * unit)
 
 
+def _sorted_with_totals(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The values in order, and the weight up to and including each."""
+    if (weights == weights[0]).all():
+        return np.sort(values), np.cumsum(weights)
+    order = values.argsort()
+    return values[order], np.cumsum(weights[order])
+
+
 def likeliest_bins(values: Floats, weights: Floats, most: int) -> int:
     """The number of equal bins whose histogram best predicts each row from the others."""
-    order = values.argsort()
-    values, totals = values[order], np.append(0, np.cumsum(weights[order]))
+    values, running = _sorted_with_totals(values, weights)
+    totals = np.append(0, running)
 
     def likelihood(bins: int) -> float:
         ends = np.searchsorted(values, equal_width_cuts(values[[0, -1]], bins), "right")
@@ -61,10 +69,8 @@ def likeliest_bins(values: Floats, weights: Floats, most: int) -> int:
 
 def equal_frequency_cuts(values: Floats, weights: Floats, bins: int, first: float) -> Floats:
     """`first` is the weight to aim at in the first bin; the others share what is left."""
-    order = values.argsort()
-    values = values[order]
+    values, running = _sorted_with_totals(values, weights)
     gaps = np.flatnonzero(values[:-1] < values[1:])
-    running = np.cumsum(weights[order])
     below, total = running[gaps], running[-1]
     chosen: list[int] = []
     binned, target, start, passed = 0.0, first, 0, None

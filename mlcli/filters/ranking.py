@@ -16,6 +16,8 @@ Cuts = Literal["auto", "mdl", "best"]
 
 # MDL charges several bits for a cut, which so few rows may be unable to pay however they lie.
 FEW_ROWS = 100
+# Among more rows, a cut that cannot pay gains too little to be worth a second search.
+MOST_ROWS_FOR_REFUSED_CUTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,8 @@ def rank(
 
     results = scored(columns, "best" if cuts == "best" else "mdl_candidates")
     uncut = [i for i, each in results.items() if each.attribute.is_number and not len(each.cuts)]
-    best = scored(uncut, "best") if used == "mdl" else {}
+    look_again = used == "mdl" and len(supervisor.data) <= MOST_ROWS_FOR_REFUSED_CUTS
+    best = scored(uncut, "best") if look_again else {}
     best = {index: each for index, each in best.items() if len(each.cuts)}
     if cuts == "auto" and best and _too_small(supervisor, by, list(results.values())):
         note(

@@ -1,6 +1,5 @@
 """The options that say how to read a data file. A command gets them as `reading`."""
 
-from typing import Any
 
 import click
 
@@ -12,13 +11,11 @@ def _columns(name: str, help: str) -> Decorator:
     return click.option(name, multiple=True, metavar="COLUMNS", help=help)
 
 
-def _build(no_header: bool, **options: Any) -> ReadOptions:
-    return ReadOptions(header=False if no_header else None, **options)
-
-
 _FILE_OPTIONS: dict[str, Decorator] = {
     "delimiter": click.option("--delimiter", metavar="CHAR", help="The separator of a CSV file."),
-    "no_header": click.option("--no-header", is_flag=True, help="The first CSV line is data."),
+    "header": click.option(
+        "--header/--no-header", default=None, help="The first CSV line holds names, or data."
+    ),
     "encoding": click.option("--encoding", metavar="NAME", help="The file's text encoding."),
     "decimal": click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark of a CSV file."
@@ -34,12 +31,12 @@ _FILE_OPTIONS: dict[str, Decorator] = {
     ),
 }
 
-test_reading_options = bundle("reading", _build, **_FILE_OPTIONS)
+test_reading_options = bundle("reading", ReadOptions, **_FILE_OPTIONS)
 """For data whose class and types a model has already fixed."""
 
 reading_options = bundle(
     "reading",
-    _build,
+    ReadOptions,
     class_column=click.option(
         "-c",
         "--class",

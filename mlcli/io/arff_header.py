@@ -89,7 +89,7 @@ class _Parser:
         relation = ""
         attributes: dict[str, Attribute] = {}
         spellings = []
-        while (keyword := next(self.tokens).lower()) != b"@data":
+        while (keyword := (word := next(self.tokens)).lower()) != b"@data":
             if keyword == b"@relation":
                 relation = " ".join(map(unquote, self.rest_of_line()))
             elif keyword == b"@attribute":
@@ -100,7 +100,7 @@ class _Parser:
                 spellings.append(labels)
                 check_attributes(len(attributes), self.text.file)
             elif keyword != b"\n":
-                raise self.error(f"expected @attribute or @data, not {excerpt(keyword.decode())}")
+                raise self.error(f"expected @attribute or @data, not {excerpt(word.decode())}")
         if not attributes:
             raise self.error("there is no @attribute line before @data")
         return Header(relation, list(attributes.values()), spellings, self.offset + len(b"@data"))

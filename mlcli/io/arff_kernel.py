@@ -60,7 +60,7 @@ def count_rows(
             while text[start] != 10:
                 start += 1
             start += 1
-    return rows
+    return int(rows)
 
 
 @cython.final
@@ -105,7 +105,7 @@ def _mix(code: cython.ulonglong, value: cython.ulonglong) -> cython.ulonglong:
 @cython.final
 @cython.cclass
 class Scanner:
-    """Fills some rows of a table. What is rare or wrong it hands to `table`, an `arff.Table`."""
+    """Fills some rows of an `arff_reader.Table`, to which it hands what is rare or wrong."""
 
     table: Any
     text: cython.const[cython.uchar][::1]

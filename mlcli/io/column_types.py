@@ -8,7 +8,7 @@ from mlcli.core.arrays import Bools, Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.errors import note
 from mlcli.io import numbers
-from mlcli.io.column import Column, are_codes
+from mlcli.io.column import MOST_CODES, Column, are_codes
 from mlcli.io.options import ReadOptions
 from mlcli.io.source import excerpt
 
@@ -56,14 +56,24 @@ def _set_numbers(column: Column, values: Floats, doubtful: Bools, hint: str) -> 
     column.recode(values, Attribute(column.attribute.name))
 
 
+def _drop_unit(column: Column) -> None:
+    """`12.5 kg` is a number if every cell of the column ends in the same unit."""
+    if unit := numbers.shared_unit(text for text in column.texts if not numbers.is_marker(text)):
+        column.relabel([text.removesuffix(unit).rstrip() for text in column.texts])
+        column.note(f"is read as numbers, without the unit {excerpt(unit)}")
+
+
 def read_as_numbers(column: Column, options: ReadOptions, mark: str | None, why: str) -> None:
     """`mark` is the decimal mark that the rest of the file shows, if any."""
     if not column.attribute.is_number:
+        _drop_unit(column)
         _set_numbers(column, *_parse(column, options, mark), why)
     column.attribute = Attribute(column.attribute.name)
 
 
 def guess_type(column: Column, options: ReadOptions, mark: str | None, is_class: bool) -> None:
+    if 2 * len(column.texts) > column.counts().sum() or len(column.texts) > MOST_CODES:
+        _drop_unit(column)
     if not _guess_numbers(column, options, mark, is_class) and not _guess_dates(column, options):
         _note_doubtful_labels(column)
         column.as_labels()
@@ -143,12 +153,9 @@ def _guess_dates(column: Column, options: ReadOptions, like: Attribute | None = 
 def _note_doubtful_labels(column: Column) -> None:
     if len(column.texts) > _SAMPLE:
         return
-    for marker in ("NA", "N/A", "NaN", "nan", "#N/A", "NULL"):
-        if marker in column.texts:
-            column.note(f"has {marker} as a label; if it means missing, give --missing '{marker}'")
     first: dict[str, str] = {}
     for text in column.texts:
-        if (twin := first.setdefault(normalize("NFC", text.casefold()), text)) != text:
+        if (twin := first.setdefault(normalize("NFKC", text.casefold()).rstrip("."), text)) != text:
             column.note(f"has both {excerpt(twin)} and {excerpt(text)}, as different labels")
             break
 

@@ -95,6 +95,11 @@ def guess_layout(text: Text, options: ReadOptions) -> Layout:
             break
     if not rows:
         raise text.error("there are no rows")
+    # Only a header has quotes around every cell when no other line has.
+    quoted = re.compile(rf'(?:"[^"]*+")++(?:{gap}(?:"[^"]*+")++)*+\n'.encode())
+    marked = [quoted.match(text.content, offset) is not None for offset in offsets]
+    if options.header is None and marked[0] and len(rows) > 1 and not any(marked[1:]):
+        options = replace(options, header=True if len(rows[0]) == len(rows[-1]) else None)
     first = _first_row(rows, options)
     if first:
         note(
@@ -153,6 +158,8 @@ def _first_row(rows: list[Row], options: ReadOptions) -> int:
     width, most = _usual_width(rows[len(rows) // 2 :]), max(filled[len(rows) // 2 :])
     for first, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
         remark = row[0].startswith(("#", "%", "//"))
+        if options.header and len(row) == width == filled[first]:
+            return first
         if len(row) < width and (remark or (filled[first] == 1 and width > 2)):
             continue
         if not remark and 2 * filled[first] > most and len(row) >= width:
@@ -163,7 +170,7 @@ def _first_row(rows: list[Row], options: ReadOptions) -> int:
         )
         if options.header is False or below is None or _is_value(row[-1]):
             return first
-        if not _is_header(rows[below:], options, unsure=2 * filled[first] <= most or remark):
+        if not _is_header(rows[below:], options, unsure=2 * filled[first] <= most):
             return first
     return 0
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import note
+from mlcli.core.errors import listing, note
 from mlcli.io import numbers
 from mlcli.io.csv_layout import Layout, default_name, guess_layout
 from mlcli.io.csv_parser import Parser
@@ -32,7 +32,19 @@ def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
     dropped = [
         i for i, name in enumerate(layout.names) if not name and _is_filler(found, i, layout)
     ]
-    return settle(found, options, dropped=dropped, decimal=mark, line_of=parser.line_of)
+    data = settle(found, options, dropped=dropped, decimal=mark, line_of=parser.line_of)
+    if not layout.quotes_text and not options.like:
+        _note_marker_labels(data)
+    return data
+
+
+def _note_marker_labels(data: Dataset) -> None:
+    for marker in numbers.MARKERS:
+        if names := [repr(each.name) for each in data.attributes if marker in each.values]:
+            note(
+                f"{data.source}: {marker} is read as a label in {listing(names, 4)}; "
+                f"if it means a missing value, give --missing '{marker}'"
+            )
 
 
 def _complete(names: list[str]) -> list[str]:

@@ -16,7 +16,7 @@ Reading = tuple[str, Floats]
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]|$)")
 _YEAR = r"(?:\d{4}|\d\d)(?![\d./-])"
 _SPELLINGS = {
-    r"\d{4}([-/.])\d\d?\1\d\d?\b": ["y{0}M{0}d"],
+    r"\d{4}([-/.])\d\d?\1\d\d?(?![\d./-])": ["y{0}M{0}d"],
     rf"\d\d?([-/])\d\d?\1{_YEAR}": ["d{0}M{0}y", "M{0}d{0}y"],
     r"(?:\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d)(?![\d.])": ["d.M.y"],
     rf"\d\d?([- /])[A-Za-z]{{3,9}}\1{_YEAR}": ["d{0}MMM{0}y"],

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import note
+from mlcli.core.errors import listing, note
+from mlcli.io.numbers import BLANKS, is_marker, is_number
 from mlcli.io.source import excerpt
 
 
@@ -29,9 +30,26 @@ def _arff_losses(data: Dataset) -> list[str]:
 
 def _csv_losses(data: Dataset) -> list[str]:
     losses = ["the row weights"] if (data.weights != 1).any() else []
+    retyped = []
     for index, attribute in enumerate(data.attributes):
-        odd = [i for i, v in enumerate(attribute.values) if v in ("", "?") or v != v.strip()]
-        if odd and (used := np.intersect1d(odd, data.column(index))).size:
-            value = excerpt(attribute.text(used[0]))
-            losses.append(f"the value {value} of {excerpt(attribute.name)}")
+        if not attribute.values:
+            continue
+        column = data.column(index)
+        codes = np.flatnonzero(np.bincount(column[~np.isnan(column)].astype(np.intp)))
+        used = [attribute.values[code] for code in codes.tolist()]
+        lost = [
+            text for text in used if text in BLANKS or text != text.strip() or _is_control(text)
+        ]
+        if used and all(is_marker(text) or is_number(text) for text in used):
+            lost += filter(is_marker, used)
+            if index != data.class_index or not all(map(str.isdecimal, used)):
+                retyped.append(excerpt(attribute.name))
+        if lost:
+            losses.append(f"the value {excerpt(lost[0])} of {excerpt(attribute.name)}")
+    if retyped and not losses:
+        note(f"the labels of {listing(retyped, 4)} look like numbers; read the CSV with --nominal")
     return losses
+
+
+def _is_control(text: str) -> bool:
+    return "\r" in text or "\0" in text

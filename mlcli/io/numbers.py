@@ -25,6 +25,8 @@ _GROUPED = {
     for mark, other in (".,", ",.")
 }
 _UNIT = re.compile(r"\s?([$€£¥₹%])\s?")
+_MEASURED = re.compile(r"([-+\d.,]{1,30}+)\s?+([^\W\d_][^\s\d]{0,9}|°[CF]?)")
+_PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－\u2212", "0123456789.,+--")
 
 
 def is_marker(text: str) -> bool:
@@ -37,7 +39,7 @@ def parse_number(text: str, mark: str) -> float:
         return float(text.replace(",", "."))
     if len(text) > 60 or text[-1:].isalpha():
         return np.nan
-    bare = _UNIT.sub("", text, count=1).replace("\u2212", "-")
+    bare = _UNIT.sub("", text, count=1).translate(_PLAIN_SIGNS)
     if bare.startswith("(") and bare.endswith(")"):
         bare = f"-{bare[1:-1]}"
     if grouped := _GROUPED[mark].fullmatch(bare):
@@ -62,6 +64,17 @@ def is_number(text: str) -> bool:
 def units(texts: Iterable[str]) -> set[str]:
     """The currency and percent signs in these texts."""
     return set(_UNIT.findall("|".join(texts)))
+
+
+def shared_unit(texts: Iterable[str]) -> str | None:
+    """The word, such as `kg`, that follows a number in all of these texts, and in more than one."""
+    found, count = None, 0
+    for count, text in enumerate(texts, 1):  # noqa: B007
+        match = _MEASURED.fullmatch(text)
+        if not match or found not in (None, match[2]) or not is_number(match[1]):
+            return None
+        found = match[2]
+    return found if count > 1 else None
 
 
 def evident_mark(texts: Iterable[str]) -> str | None:

@@ -1,9 +1,14 @@
 """What the user, or a model, says about how to read a file."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
-from mlcli.core.attribute import Attribute
-from mlcli.core.dataset import Task
+if TYPE_CHECKING:
+    # Not imported, so that a command's --help need not load NumPy.
+    from mlcli.core.attribute import Attribute
+    from mlcli.core.dataset import Task
+
+Format = Literal["arff", "csv", "tsv"]
 
 
 @dataclass(frozen=True)
@@ -11,7 +16,7 @@ class ReadOptions:
     """Each option left at its default is guessed. Columns are given as `find_column` takes them."""
 
     class_column: str | int | None = "last"
-    task: Task | None = None
+    task: "Task | None" = None
     delimiter: str | None = None
     header: bool | None = None
     encoding: str | None = None
@@ -24,5 +29,5 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     prefer_numeric_class: bool = False
     """The learner only does regression, so a CSV class of whole numbers stays numeric."""
-    like: tuple[Attribute, ...] = ()
+    like: tuple["Attribute", ...] = ()
     """A model's attributes, for test data: CSV columns of these names are read as these types."""

@@ -6,9 +6,9 @@ from typing import Any
 
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
-from mlcli.io.arff import read_arff
 from mlcli.io.arff_header import starts_like_arff
-from mlcli.io.options import ReadOptions
+from mlcli.io.arff_reader import read_arff
+from mlcli.io.options import Format, ReadOptions
 from mlcli.io.settle import settle
 from mlcli.io.source import load
 
@@ -17,24 +17,25 @@ _GUESS_EVERYTHING = ReadOptions()
 
 def read(source: str | os.PathLike[str] | Any, options: ReadOptions = _GUESS_EVERYTHING) -> Dataset:
     """Read a file, standard input (`-`), a bundled set (`@iris`), or a pandas or Arrow table."""
-    _check(options)
     if isinstance(source, str | os.PathLike):
         return read_file(os.fspath(source), options)[0]
     from mlcli.io.tables import read_table
 
+    _check(options)
     return read_table(source, options)
 
 
-def read_file(source: str, options: ReadOptions) -> tuple[Dataset, bool]:
-    """The data, and whether the file is ARFF. Its content decides that, and then its name."""
+def read_file(source: str, options: ReadOptions) -> tuple[Dataset, Format]:
+    """The data, and the format of the file, which its content decides before its name does."""
     _check(options)
     text = load(source, options.encoding)
     name = PurePath(PurePath(source).name.removesuffix(".gz") or "data")
     if starts_like_arff(text) or name.suffix.lower() == ".arff":
-        return settle(read_arff(text), options, declared=True), True
+        return settle(read_arff(text), options, declared=True), "arff"
     from mlcli.io.csv_reader import read_csv
 
-    return read_csv(text, options, "data" if source == "-" else name.stem), False
+    data = read_csv(text, options, "data" if source == "-" else name.stem)
+    return data, "tsv" if name.suffix.lower() == ".tsv" else "csv"
 
 
 def _check(options: ReadOptions) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from mlcli.core.threads import blocks, parallel_stream
 from mlcli.io.arff_header import DEFAULT_DATE_FORMAT
 from mlcli.io.atomic import PathName, atomic_outputs
 from mlcli.io.dates import DatePattern, iso_pattern, iso_texts
+from mlcli.io.losses import check_losses
+from mlcli.io.numbers import MARKERS, is_marker
+from mlcli.io.options import Format
 from mlcli.io.powers import powers_of_ten
 from mlcli.io.write_kernel import NUMBER_BYTES, Printer
-
-Format = Literal["arff", "csv", "tsv"]
 
 _SUFFIXES: dict[str, Format] = {".arff": "arff", ".csv": "csv", ".tsv": "tsv"}
 _BLOCK_CELLS = 200_000
@@ -44,8 +45,6 @@ def save(
     decimals: int | None = None,
 ) -> None:
     """Write a file atomically. Unless `lossy`, refuse data that the format cannot hold."""
-    from mlcli.io.losses import check_losses
-
     format = format or format_of(path)
     check_losses(data, format, lossy)
     with atomic_outputs([path], inputs) as (file,):
@@ -83,8 +82,22 @@ def _arff_name(name: str) -> str:
     return word
 
 
+def _csv_quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 def _csv_word(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_CSV_QUOTES.search(text) else text
+    return _csv_quoted(text) if text in MARKERS or _NEEDS_CSV_QUOTES.search(text) else text
+
+
+def _csv_names(attributes: list[Attribute]) -> list[str]:
+    """Names that could pass for data or for a comment are all quoted, which marks a header."""
+    labels = {label for each in attributes for label in each.values}
+    plain = all(
+        each.name[:1].isalpha() and each.name not in labels and not is_marker(each.name)
+        for each in attributes
+    )
+    return [(_csv_word if plain else _csv_quoted)(each.name) for each in attributes]
 
 
 def _declaration(attribute: Attribute) -> str:
@@ -133,7 +146,7 @@ class Writer:
 
     def _header_text(self, relation: str, attributes: list[Attribute]) -> str:
         if not self._arff:
-            return self._separator.join(_csv_word(each.name) for each in attributes) + "\n"
+            return self._separator.join(_csv_names(attributes)) + "\n"
         lines = [f"@relation {_arff_name(relation or 'data')}", "", *map(_declaration, attributes)]
         return "\n".join([*lines, "", "@data", ""])
 

@@ -75,7 +75,7 @@ class Printer:
                     self.out[at] = 125
                     at += 2
                 self.out[at - 1] = 10
-        return at
+        return int(at)
 
     @cython.cfunc
     @cython.inline

@@ -1,0 +1,83 @@
+"""`mlcli split`."""
+
+from itertools import chain
+
+import click
+
+from mlcli.cli.options import example, group_option, jobs_option, seed_option
+from mlcli.cli.output import Output, output_options
+from mlcli.cli.reading import reading_options
+from mlcli.cli.writing import lossy_option, to_option
+from mlcli.core.errors import UsageError
+from mlcli.io.options import Format, ReadOptions
+
+MOST_FOLDS = 10_000
+
+
+@click.command(
+    "split",
+    epilog=example("mlcli split @iris --ratios 70/30 -o iris", "mlcli split @iris --folds 5 -o cv"),
+)
+@click.argument("source", metavar="DATA")
+@click.option(
+    "-o", "--output", "prefix", required=True, metavar="PREFIX", help="How the files' names start."
+)
+@click.option(
+    "--ratios", metavar="A/B[/C]", help="Train/test, or train/validation/test.  [default: 50/25/25]"
+)
+@click.option(
+    "--folds",
+    "fold_count",
+    type=click.IntRange(2, MOST_FOLDS),
+    metavar="K",
+    help="Write the folds of crossval, as PREFIX.fold1.train.arff, PREFIX.fold1.test.arff, ...",
+)
+@group_option
+@seed_option
+@to_option("that of DATA")
+@lossy_option
+@reading_options
+@output_options
+@jobs_option
+def command(
+    source: str,
+    prefix: str,
+    ratios: str | None,
+    fold_count: int | None,
+    group: str | None,
+    seed: int,
+    to: Format | None,
+    lossy: bool,
+    reading: ReadOptions,
+    output: Output,
+) -> None:
+    """Write PREFIX.train.arff, PREFIX.validation.arff and PREFIX.test.arff (CSV in, CSV out).
+
+    The rows are shuffled, and each part gets its share of every class.
+    """
+    from mlcli.core.folds import folds, parse_ratios, parts
+    from mlcli.io.losses import check_losses
+    from mlcli.io.parts import fold_names, part_paths, write_parts
+    from mlcli.io.read import read_file
+    from mlcli.report.files import split_report
+
+    if ratios is not None and fold_count:
+        raise UsageError("give --ratios or --folds, not both")
+    shares = parse_ratios("50/25/25" if ratios is None else ratios)
+    data, found_format = read_file(source, reading)
+    groups = None
+    if group is not None:
+        from mlcli.evaluate.crossval import without_group
+
+        groups = without_group(data, group)[1]
+    if fold_count:
+        names = fold_names(fold_count)
+        rows = chain.from_iterable(folds(data, fold_count, seed, groups))
+    else:
+        names = ["train", "validation", "test"] if len(shares) == 3 else ["train", "test"]
+        rows = chain(parts(data, shares, seed, groups))
+    format = to or found_format
+    paths = part_paths(prefix, names, format)
+    output.protect([source], *paths)
+    check_losses(data, format, lossy)
+    output.show(split_report(write_parts(data, paths, rows, format, source), data))

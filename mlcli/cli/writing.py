@@ -1,0 +1,14 @@
+"""The options of the commands that write data files."""
+
+import click
+
+from mlcli.cli.options import Decorator
+
+lossy_option = click.option(
+    "--lossy", is_flag=True, help="Drop what the format cannot hold, such as row weights in CSV."
+)
+
+
+def to_option(default: str) -> Decorator:
+    kinds = click.Choice(["arff", "csv", "tsv"])
+    return click.option("--to", type=kinds, help=f"The format to write.  [default: {default}]")

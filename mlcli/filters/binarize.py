@@ -56,8 +56,8 @@ class Binarize(ColumnFilter):
     transform = Indicators
     types = ("nominal",)
 
-    every_value: bool = option(False, "Give a two-valued attribute two columns, not one.")
-    nominal: bool = option(False, "Make the new columns nominal, f or t.", advanced=True)
+    every_value: bool = option(False, "Give a two-valued attribute two columns, not one")
+    nominal: bool = option(False, "Make the new columns nominal, f or t", advanced=True)
 
     def fit(self, data: Dataset) -> Indicators:
         sizes = {index: len(data.attributes[index].values) for index in self.chosen(data)}

@@ -46,8 +46,8 @@ class ColumnFilter(Filter):
     types: ClassVar[tuple[AttributeType, ...]]
     may_change_class: ClassVar[bool] = False
 
-    columns: str | None = option(None, f"{COLUMNS_HELP}; by default, all that it suits.")
-    invert: bool = option(False, "Work on the columns that are not listed.", advanced=True)
+    columns: str | None = option(None, f"{COLUMNS_HELP}; by default, all that it suits")
+    invert: bool = option(False, "Work on the columns that are not listed", advanced=True)
 
     def chosen(self, data: Dataset) -> list[int]:
         if self.columns is None:

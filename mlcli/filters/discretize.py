@@ -143,26 +143,26 @@ class Discretize(ColumnFilter):
 
     method: str = option(
         "width",
-        "Bins of equal width or equal frequency, or cuts where the class changes (MDL).",
+        "Bins of equal width or equal frequency, or cuts where the class changes (MDL)",
         choices=("width", "frequency", "mdl"),
     )
-    bins: int = option(10, "How many bins; MDL finds its own number.", low=1, high=MAX_BINS)
+    bins: int = option(10, "How many bins; MDL finds its own number", low=1, high=MAX_BINS)
     find_bins: bool = option(
-        False, "For width: choose up to `bins` by leave-one-out likelihood.", advanced=True
+        False, "For width: choose up to `bins` by leave-one-out likelihood", advanced=True
     )
     bin_weight: float | None = option(
-        None, "For frequency: rows per bin, in place of `bins`.", above=0, advanced=True
+        None, "For frequency: rows per bin, in place of `bins`", above=0, advanced=True
     )
     criterion: str = option(
         "fayyad",
-        "For mdl: Fayyad and Irani's test, the same counting only candidate cuts, or Kononenko's.",
+        "For mdl: Fayyad and Irani's test, the same counting only candidate cuts, or Kononenko's",
         choices=tuple(MDL_RULES),
         advanced=True,
     )
-    binary: bool = option(False, "Make a two-valued attribute for each cut.", advanced=True)
-    numbered: bool = option(False, "Label the bins B1of3, B2of3 and so on.", advanced=True)
-    decimals: int = option(DECIMALS, "Decimals in the labels.", low=0, high=17, advanced=True)
-    compat: str = compat_option("makes find_bins keep the width of `bins` bins, but for the last.")
+    binary: bool = option(False, "Make a two-valued attribute for each cut", advanced=True)
+    numbered: bool = option(False, "Label the bins B1of3, B2of3 and so on", advanced=True)
+    decimals: int = option(DECIMALS, "Decimals in the labels", low=0, high=17, advanced=True)
+    compat: str = compat_option("makes find_bins keep the width of `bins` bins, but for the last")
 
     @property
     def uses_class(self) -> bool:

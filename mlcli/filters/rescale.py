@@ -86,8 +86,8 @@ class Normalize(_Rescale):
     name = "normalize"
     purpose = "Scale numbers so that the training rows run from 0 to 1."
 
-    scale: float = option(1.0, "The length of the new range.")
-    offset: float = option(0.0, "The start of the new range.")
+    scale: float = option(1.0, "The length of the new range")
+    offset: float = option(0.0, "The start of the new range")
 
     def _terms(self, values: Floats, weights: Floats) -> Terms:
         return values.min(), values.max() - values.min(), self.scale, self.offset

@@ -45,8 +45,8 @@ class Remove(Filter):
     purpose = "Drop the listed columns."
     transform = Subset
 
-    columns: str | None = option(None, f"{COLUMNS_HELP}.")
-    invert: bool = option(False, "Keep exactly these, in the order listed.", advanced=True)
+    columns: str | None = option(None, COLUMNS_HELP)
+    invert: bool = option(False, "Keep exactly these, in the order listed", advanced=True)
 
     def fit(self, data: Dataset) -> Subset:
         listed = _listed(self, data)
@@ -60,7 +60,7 @@ class Keep(Filter):
     purpose = "Keep the listed columns, in that order, and the class."
     transform = Subset
 
-    columns: str | None = option(None, f"{COLUMNS_HELP}.")
+    columns: str | None = option(None, COLUMNS_HELP)
 
     def fit(self, data: Dataset) -> Subset:
         kept = _listed(self, data)
@@ -75,8 +75,8 @@ class Select(Filter):
     purpose = "Keep the attributes that say most about the class."
     transform = Subset
 
-    top: int = option(10, "How many attributes to keep.", low=1)
-    by: str = option("info_gain", "The score, as in `mlcli rank`.", choices=MEASURES)
+    top: int = option(10, "How many attributes to keep", low=1)
+    by: str = option("info_gain", "The score, as in `mlcli rank`", choices=MEASURES)
 
     @property
     def uses_class(self) -> bool:

@@ -115,14 +115,14 @@ class Words(ColumnFilter):
     transform = Vocabulary
     types = ("string", "nominal")
 
-    top: int = option(1000, "Keep the words found in most rows.", low=1, high=MAX_ATTRIBUTES)
-    min_rows: int = option(1, "Leave out words found in fewer training rows.", low=1)
+    top: int = option(1000, "Keep the words found in most rows", low=1, high=MAX_ATTRIBUTES)
+    min_rows: int = option(1, "Leave out words found in fewer training rows", low=1)
     value: str = option(
         "presence",
-        "0 or 1, the word's count, or its count times ln(rows / rows with the word).",
+        "0 or 1, the word's count, or its count times ln(rows / rows with the word)",
         choices=("presence", "count", "tfidf"),
     )
-    lowercase: bool = option(True, "Ignore the difference between capital and small letters.")
+    lowercase: bool = option(True, "Ignore the difference between capital and small letters")
 
     def fit(self, data: Dataset) -> Vocabulary:
         columns = self.chosen(data)

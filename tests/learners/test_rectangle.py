@@ -9,7 +9,7 @@ from tables import numeric_table, table
 from mlcli.core.errors import DataError, Note, UsageError
 from mlcli.core.learner import Context
 from mlcli.learners.rectangle.learner import Rectangle
-from mlcli.learners.rectangle.predictor import REJECTED
+from mlcli.learners.rectangle.predictor import HYPOTHESES, REJECTED
 
 INF = np.inf
 CARS = [
@@ -175,3 +175,22 @@ def test_what_it_cannot_take_is_refused_with_a_hint():
         Rectangle().check(table([("red", "a"), ("blue", "b")]))
     with pytest.raises(UsageError, match="did you mean 'yes'"):
         Rectangle(positive="Yes").check(table(CARS))
+
+
+@given(st.integers(0, 10**6), st.integers(0, 3), st.integers(1, 4), st.sampled_from(HYPOTHESES))
+def test_on_any_table_the_stated_error_is_that_of_nested_boxes(seed, dimensions, labels, name):
+    random = np.random.default_rng(seed)
+    rows = int(random.integers(1, 15))
+    points = random.choice([0, 1, 2, np.nan, np.nan], (rows, dimensions))
+    data = numeric_table(points, random.integers(0, labels, rows), labels)
+    boxes = fit(data, hypothesis=name, doubt=["decide", "reject"][seed % 2])
+    for concept in boxes.concepts:
+        held = [concept.hypothesis(each).contains(points.T) for each in HYPOTHESES]
+        assert (held[1] <= held[0]).all()
+        assert (held[0] <= held[2]).all()
+        wrong = held[HYPOTHESES.index(name)] != (data.target == concept.label)
+        assert boxes.errors[concept.label] == wrong.sum()
+        assert concept.consistent <= (not wrong.any())
+    assert (boxes.predict(data).sum(axis=1) >= (not boxes.reject)).all()
+    assert len(boxes.explain(data, data.attributes)) == rows
+    assert list(boxes.describe(data.attributes))[-1].endswith(f" {boxes.errors.sum():g}")

@@ -24,13 +24,13 @@ class Rectangle(Learner):
     tasks = ("classification",)
 
     hypothesis: str = option(
-        "margin", "The box that decides: halfway between S and G, S, or G.", choices=HYPOTHESES
+        "margin", "The box that decides: halfway between S and G, S, or G", choices=HYPOTHESES
     )
     doubt: str = option(
-        "decide", "Whether to label doubtful rows or reject them.", choices=("decide", "reject")
+        "decide", "Whether to label doubtful rows or reject them", choices=("decide", "reject")
     )
     positive: str | None = option(
-        None, "The one class to draw a box around; of two, by default the one that fits better."
+        None, "The one class to draw a box around; of two, by default the one that fits better"
     )
 
     def check(self, data: Dataset) -> None:

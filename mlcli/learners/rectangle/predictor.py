@@ -115,7 +115,9 @@ class Boxes(Predictor):
             # Halved, like the units, so that no difference overflows.
             hypotheses = np.array([[box.low, box.high] for box in self._boxes]) / 2
             cores = np.array([[c.specific.low, c.specific.high] for c in self.concepts]) / 2
-            centres = np.where(np.isinf(cores), cores, np.nan_to_num(cores / 2).sum(1)[:, None])
+            bounded = np.isfinite(cores).all(axis=1, keepdims=True)
+            middles = cores.sum(axis=1, keepdims=True, where=bounded) / 2
+            centres = np.where(bounded, middles, cores)
             rows = np.ascontiguousarray(points[:, doubtful].T) / 2
             nearest = np.empty(len(rows), np.int32)
             nearest_boxes(rows, hypotheses, cores, centres, self.units, nearest)

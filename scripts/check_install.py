@@ -70,7 +70,7 @@ def main():
         # Without its sources, the clone's tests can only import the installed package.
         run("git", "rm", "-r", "--quiet", "mlcli", cwd=source)
         python = oldest / "venv" / SCRIPTS / "python"
-        # The manual shows the layout of the newest tabulate and click.
+        # The manual shows the layout of the newest click.
         tests = "-m", "pytest", "-q", "-n", "auto", "--ignore", "tests/test_docs.py"
         print("  tests:", run(python, *tests, cwd=source).splitlines()[-1])
 

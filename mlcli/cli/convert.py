@@ -1,6 +1,5 @@
 """`mlcli convert`."""
 
-
 import click
 
 from mlcli.cli.options import example, filter_option, jobs_option

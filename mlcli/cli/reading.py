@@ -1,6 +1,5 @@
 """The options that say how to read a data file. A command gets them as `reading`."""
 
-
 import click
 
 from mlcli.cli.options import Decorator, bundle

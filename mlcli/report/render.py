@@ -83,13 +83,35 @@ def _layout(table: Table, style: str, protect: Callable[[str], str]) -> str:
     )
 
 
+def _columns(table: Table) -> str:
+    """Plain text does without tabulate, whose import would add a quarter to a small job."""
+    rows = [[escape.printable(cell_text(c)) for c in row] for row in (table.headers, *table.rows)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    sides = alignments(table)
+
+    def padded(text: str, width: int, side: str) -> str:
+        gap = " " * (width - _width(text))
+        return text + gap if side == "left" else gap + text
+
+    return "\n".join("  ".join(map(padded, row, widths, sides)).rstrip() for row in rows)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return int(wcswidth(text))
+
+
 def _text(block: Block, highlight: Highlight) -> str:
     if isinstance(block, str):
         return escape.printable(block)
     if isinstance(block, Verbatim):
         body = "\n".join(map(escape.printable, block.lines))
     else:
-        body = _layout(block, "simple", escape.printable)
+        body = _columns(block)
     return f"{highlight(escape.printable(block.title))}\n{body}" if block.title else body
 
 

@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tables import numeric_table, table
 
 import mlcli
+from mlcli.learners.tree.grow import _normal_quantile
 from mlcli.learners.tree.outline import Outline
 from mlcli.learners.tree.rules import rules
 from mlcli.model.file import model_bytes
@@ -207,3 +209,10 @@ def test_forest_is_as_good_as_scikit_learn_and_knows_its_error():
     peer = RandomForestClassifier(random_state=0).fit(features[:2000], labels[:2000])
     assert error == pytest.approx(1 - peer.score(features[2000:], labels[2000:]), abs=0.015)
     assert model.predictor.out_of_bag == pytest.approx(error, abs=0.03)
+
+
+@given(st.floats(0.5, 1 - 1e-6))
+def test_the_normal_quantile(probability):
+    assert _normal_quantile(probability) == pytest.approx(
+        NormalDist().inv_cdf(probability), abs=1e-13
+    )

@@ -32,3 +32,8 @@ def test_markdown_and_latex_escape():
 
 def test_json_has_null_for_undefined():
     assert json.loads(render(REPORT, "json")) == {"undefined": None, "counts": [0, 1]}
+
+
+def test_wide_characters_keep_columns_straight():
+    report = Report([Table(["name", "n"], [["海辺", 10], ["a", 2]])], {})
+    assert render(report, "text") == "name   n\n----  --\n海辺  10\na      2\n"

@@ -1,5 +1,6 @@
 """Growing and pruning one tree: the steps, in order, around the kernels."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -128,9 +129,12 @@ class Sapling:
 
 
 def _normal_quantile(probability: float) -> float:
-    from statistics import NormalDist
-
-    return NormalDist().inv_cdf(probability)
+    """By Newton's method, from 0.5 up. Importing `statistics` takes longer than a small tree."""
+    z = 0.0
+    for _ in range(30):
+        excess = math.erfc(z / math.sqrt(2)) / 2 - (1 - probability)
+        z += excess * math.sqrt(2 * math.pi) * math.exp(z * z / 2)
+    return z
 
 
 def _cut_back(

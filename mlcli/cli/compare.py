@@ -15,7 +15,7 @@ from mlcli.cli.learning import (
     repeats_option,
 )
 from mlcli.cli.options import example, filter_option, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import reading_options
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 )
 @loss_option
 @group_option
-@output_options
+@picture_options
 @seed_option
 @jobs_option
 @scheduler_option
@@ -102,4 +102,5 @@ def command(
     reasons = [standing.reason for contest in contests for standing in contest.standings]
     if all(reasons):
         raise DataError(f"no learner could be scored: {reasons[0]}", sources[0])
-    output.show(compare_report(contests, learners, plan))
+    counts = [replace(plan, groups=groups).fold_count(data) for data, groups in tables]
+    output.show(compare_report(contests, learners, plan, counts))

@@ -7,7 +7,7 @@ import click
 from mlcli.cli.grids import scheduler_option, vary_option
 from mlcli.cli.learning import Learning, folds_option, learning_options, loss_option, repeats_option
 from mlcli.cli.options import example, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import reading_options
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 )
 @group_option
 @loss_option
-@output_options
+@picture_options
 @seed_option
 @jobs_option
 @scheduler_option

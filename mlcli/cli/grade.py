@@ -7,7 +7,7 @@ import click
 
 from mlcli.cli.learning import Deciding, read_like
 from mlcli.cli.options import example, jobs_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, page_options
 from mlcli.cli.reading import reading_options
 from mlcli.cli.verdict import require_option
 
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     metavar="STEPS",
     help="The most steps that a model may need for all test rows.",
 )
-@output_options
+@page_options
 @jobs_option
 @reading_options
 def command(

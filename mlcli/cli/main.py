@@ -111,7 +111,8 @@ def main(arguments: list[str] | None = None) -> int:
         warnings.simplefilter("always", Note)
         warnings.showwarning = say_once
         try:
-            status = mlcli.main(arguments, prog_name="mlcli", standalone_mode=False)
+            typed = ["mlcli", *(sys.argv[1:] if arguments is None else arguments)]
+            status = mlcli.main(arguments, prog_name="mlcli", standalone_mode=False, obj=typed)
             if not status:
                 sys.stdout.flush()
         except MlcliError as error:

@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import click
 
-from mlcli.cli.options import bundle
+from mlcli.cli.options import Decorator, bundle
 from mlcli.report.document import Report
 from mlcli.report.render import render
 
@@ -15,10 +16,12 @@ from mlcli.report.render import render
 @dataclass(frozen=True)
 class Output:
     format: str
+    plot: str | None = None
+    page: str | None = None
 
     def files(self) -> list[str]:
         """The files that `show` is going to write."""
-        return []
+        return [path for path in (self.plot, self.page) if path is not None]
 
     def protect(self, inputs: Iterable[str | None], *outputs: str | None) -> None:
         """Before the work starts, refuse outputs that cannot be written or that are inputs."""
@@ -35,11 +38,16 @@ class Output:
         files: Mapping[str, Callable[[], list[bytes]]] | None = None,
     ) -> None:
         """Print the report, or `instead`, and write the command's `files`: all of it or no file."""
+        built = cache(lambda: report() if callable(report) else report)
+        files = dict(files or {})
+        if plot := self.plot:
+            files[plot] = lambda: [_picture(built(), _suffix(plot))]
+        if self.page:
+            files[self.page] = lambda: [_page(built())]
         text = instead
         if text is None:
             coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-            built = report() if callable(report) else report
-            text = render(built, self.format, _heading if coloured else str)
+            text = render(built(), self.format, _heading if coloured else str)
         if not files:
             _print(text)
             return
@@ -59,6 +67,21 @@ class Output:
             raise reader_left
 
 
+def _picture(report: Report, format: str) -> bytes:
+    from mlcli.report.pictures.export import images
+
+    (image,) = images(report, format, most=1)
+    return image.content
+
+
+def _page(report: Report) -> bytes:
+    from mlcli.report.html import page
+    from mlcli.report.pictures.export import images
+
+    typed = click.get_current_context().obj
+    return page(report, typed, images(report, "svg")).encode(errors="backslashreplace")
+
+
 def _print(text: str) -> None:
     sys.stdout.write(text)
     sys.stdout.flush()
@@ -68,14 +91,37 @@ def _heading(title: str) -> str:
     return click.style(title, fg="cyan", bold=True)
 
 
-output_options = bundle(
-    "output",
-    Output,
-    format=click.option(
-        "--format",
-        type=click.Choice(["text", "json", "csv", "markdown", "latex"]),
-        default="text",
-        show_default=True,
-        help="How to print the result.",
-    ),
+def _suffix(path: str) -> str:
+    return path.rpartition(".")[2].lower() if "." in path else ""
+
+
+def _file_option(flag: str, name: str, suffixes: tuple[str, ...], help: str) -> Decorator:
+    def check(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+        if path is not None and _suffix(path) not in suffixes:
+            endings = " or ".join(f".{suffix}" for suffix in suffixes)
+            raise click.BadParameter(f"{path!r} must end in {endings}.")
+        return path
+
+    return click.option(
+        flag, name, type=click.Path(readable=False), metavar="FILE", callback=check, help=help
+    )
+
+
+_FORMAT = click.option(
+    "--format",
+    type=click.Choice(["text", "json", "csv", "markdown", "latex"]),
+    default="text",
+    show_default=True,
+    help="How to print the result.",
 )
+_PLOT = _file_option(
+    "--plot", "plot", ("svg", "png", "pdf"), "Also draw the result, as .svg, .png or .pdf."
+)
+_PAGE = _file_option(
+    "--report", "page", ("html", "htm"), "Also write the command and its result as one .html page."
+)
+
+output_options = bundle("output", Output, format=_FORMAT)
+page_options = bundle("output", Output, format=_FORMAT, page=_PAGE)
+"""For a result that is worth handing in, but has no picture."""
+picture_options = bundle("output", Output, format=_FORMAT, plot=_PLOT, page=_PAGE)

@@ -3,7 +3,7 @@
 import click
 
 from mlcli.cli.options import example
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 
 
 @click.command("show", epilog=example("mlcli show iris.model --as rules"))
@@ -15,17 +15,27 @@ from mlcli.cli.output import Output, output_options
     default="tree",
     help="Print a tree as it is, as rules, or for Graphviz.",
 )
-@output_options
-def command(model_file: str, form: str, output: Output) -> None:
+@picture_options
+@click.option(
+    "--depth",
+    type=click.IntRange(1, 30),
+    metavar="N",
+    help="Draw a tree down to this depth.  [default: as much as stays readable]",
+)
+def command(model_file: str, form: str, output: Output, depth: int | None) -> None:
     """Print a saved model in full, with the data, options and seed that it came from."""
     from mlcli.model.file import load
-    from mlcli.report.show import show_report, tree_dot
+    from mlcli.report.show import outline_of, show_report, tree_dot
 
     if form == "dot" and output.format != "text":
         raise click.UsageError("--as dot is a format of its own; leave out --format")
+    if depth and not output.files():
+        raise click.UsageError("--depth says how much to draw, so it needs --plot or --report")
     output.protect([model_file])
     model = load(model_file)
+    if output.plot or depth:
+        outline_of(model, "--plot" if output.plot else "--depth")
     output.show(
-        lambda: show_report(model, as_rules=form == "rules"),
+        lambda: show_report(model, as_rules=form == "rules", depth=depth),
         instead=tree_dot(model) if form == "dot" else None,
     )

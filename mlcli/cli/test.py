@@ -6,7 +6,7 @@ import click
 
 from mlcli.cli.learning import Deciding, deciding_options, loss_option, read_like
 from mlcli.cli.options import example, jobs_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import test_reading_options
 from mlcli.cli.verdict import Verdict, verdict_options
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @deciding_options
 @loss_option
 @verdict_options
-@output_options
+@picture_options
 @jobs_option
 @test_reading_options
 def command(

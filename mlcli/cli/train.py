@@ -15,12 +15,25 @@ from mlcli.cli.learning import (
     validation_option,
 )
 from mlcli.cli.options import example, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import reading_options
 from mlcli.cli.verdict import Verdict, verdict_options
 
 if TYPE_CHECKING:
+    from mlcli.core.dataset import Dataset
     from mlcli.io.options import ReadOptions
+
+
+def _axes(text: str, data: "Dataset", *, filtered: bool) -> list[str]:
+    """Checked before the fit, unless filters may yet make the columns that are named."""
+    from mlcli.report.pictures.axes import axis_columns
+
+    names = [text] if text in data.names else [name.strip() for name in text.split(",")]
+    if len(names) > 2:
+        raise click.UsageError(f"--axes takes one or two attributes, not {len(names)}")
+    if not filtered:
+        axis_columns(data, names)
+    return names
 
 
 @click.command("train", epilog=example("mlcli train @diabetes --split 50/25/25 -o diabetes.model"))
@@ -33,7 +46,12 @@ if TYPE_CHECKING:
 @group_option
 @loss_option
 @verdict_options
-@output_options
+@picture_options
+@click.option(
+    "--axes",
+    metavar="A[,B]",
+    help="The attributes to draw on.  [default: the most informative]",
+)
 @seed_option
 @jobs_option
 @reading_options
@@ -48,6 +66,7 @@ def command(
     loss: str | None,
     verdict: Verdict,
     output: Output,
+    axes: str | None,
     seed: int,
     reading: "ReadOptions",
 ) -> None:
@@ -55,20 +74,23 @@ def command(
     from mlcli.evaluate.crossval import without_group
     from mlcli.evaluate.evaluation import default_loss
     from mlcli.evaluate.holdout import hold_out, score_parts
-    from mlcli.report.results import holdout_report
+    from mlcli.report.training import training_report
 
+    if axes is not None and not output.files():
+        raise click.UsageError("--axes says what to draw, so it needs --plot or --report")
     recipe, data = learning.read(source, reading)
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, validation, test, learning.costs, *recipe.files()], model_file)
     given = read_held_out(validation, test, reading, data)
     data, groups = without_group(data, group)
+    drawn = [] if axes is None else _axes(axes, data, filtered=bool(recipe.filters))
     parts = hold_out(data, split, *given, seed, groups)
     wanted = verdict.parts_needed(parts, output)
     model = recipe.fit(parts["train"], seed, parts.get("validation"))
     scores = score_parts(model, parts, wanted)
     verdict.deliver(
         scores.results,
-        lambda: holdout_report(model, scores, data.name, loss, with_model=True),
+        lambda: training_report(model, scores, parts, loss, drawn),
         output,
         model_files(model, model_file),
     )

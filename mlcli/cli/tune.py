@@ -19,7 +19,7 @@ from mlcli.cli.learning import (
     validation_option,
 )
 from mlcli.cli.options import example, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import reading_options
 from mlcli.cli.verdict import Verdict, verdict_options
 
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 @group_option
 @loss_option
 @verdict_options
-@output_options
+@picture_options
 @seed_option
 @jobs_option
 @scheduler_option

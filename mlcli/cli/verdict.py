@@ -37,12 +37,14 @@ class Verdict:
         output: Output,
         files: Mapping[str, Callable[[], list[bytes]]] | None = None,
     ) -> None:
-        """Print the result. `files` are written only if every requirement is met, for `make`."""
+        """Print the result. Files are written only if every requirement is met, for `make`."""
         from mlcli.evaluate.requirements import enforce, failures
 
         unmet = failures(self.requirements, results)
         figure = None if self.metric is None else f"{self.metric.read(results)}\n"
-        output.show(report, instead=figure, files=None if unmet else files)
+        if unmet:
+            output, files = Output(output.format), None
+        output.show(report, instead=figure, files=files)
         enforce(unmet)
 
 

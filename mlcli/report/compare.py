@@ -7,7 +7,7 @@ from typing import Any
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.significance import SIGNIFICANCE
 from mlcli.experiments.compare import Contest, Standing
-from mlcli.report.document import Block, Cell, Figure, Report, Table, percent
+from mlcli.report.document import Block, Cell, Figure, Pictures, Report, Table, percent
 
 OUTCOMES = {"win": "wins", "tie": "ties", "loss": "losses"}
 SHARES = ("accuracy", "zero_one_loss", "coverage")
@@ -24,7 +24,10 @@ def _cells(contest: Contest, standing: Standing) -> list[Cell]:
     return [*figures, Figure(standing.t, f"{standing.t:.2f}"), p, standing.outcome]
 
 
-def compare_report(contests: Sequence[Contest], learners: Sequence[str], plan: Plan) -> Report:
+def compare_report(
+    contests: Sequence[Contest], learners: Sequence[str], plan: Plan, folds: Sequence[int]
+) -> Report:
+    """`folds` has their number in each contest, which differs when one row is left out."""
     rows: list[list[Cell]] = [
         [contest.name, learner, contest.figure, *_cells(contest, standing)]
         for contest in contests
@@ -58,4 +61,11 @@ def compare_report(contests: Sequence[Contest], learners: Sequence[str], plan: P
         for name, n in records
     ]
     how = {"folds": plan.folds, "repeats": plan.repeats, "seed": plan.seed}
-    return Report(blocks, {"datasets": list(map(described, contests)), "summary": summary, **how})
+
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.comparison import draw_comparison
+
+        yield draw_comparison(contests, learners, plan, folds)
+
+    json = {"datasets": list(map(described, contests)), "summary": summary, **how}
+    return Report(blocks, json, pictures=pictures)

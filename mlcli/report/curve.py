@@ -4,7 +4,7 @@ from typing import Any
 
 from mlcli.core.dataset import Dataset
 from mlcli.experiments.curve import Curves, Point
-from mlcli.report.document import Cell, Report, Table
+from mlcli.report.document import Cell, Pictures, Report, Table
 from mlcli.report.losses import LOSS_TITLES, loss_cell
 from mlcli.report.results import task_line
 from mlcli.report.tune import option_cells, summaries_json
@@ -22,6 +22,11 @@ def curve_report(curves: Curves, data: Dataset, spec: str) -> Report:
         split = {"bias": point.bias, "variance": point.variance} if curves.resamples else {}
         results = summaries_json(point.results)
         return {"rows": point.rows, "options": point.setting.options, "results": results, **split}
+
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.losses import draw_curves
+
+        yield draw_curves(curves, spec, data.name)
 
     headers = [*curves.points[0].setting.options, "rows", "train loss", "train std"]
     headers += ["held-out loss", "held-out std"]
@@ -42,4 +47,5 @@ def curve_report(curves: Curves, data: Dataset, spec: str) -> Report:
             "loss": curves.loss,
             "sizes": [described(point) for point in curves.points],
         },
+        pictures=pictures,
     )

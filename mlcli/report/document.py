@@ -1,8 +1,11 @@
 """A report before it has a format: what every command builds and `render` prints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import matplotlib.figure
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,21 @@ class Verbatim:
 Block = str | Table | Verbatim
 """A plain string is a paragraph."""
 
+Pictures = Iterable["matplotlib.figure.Figure"]
+
 
 @dataclass(frozen=True)
 class Report:
     """`blocks` are for people and `json` is for scripts. CSV is `sheet`, or the first table.
 
     `json` and `sheet` may be functions, so that they are built only when asked for.
+    `pictures` is a generator, which imports what draws them; `--plot` takes only the first.
     """
 
     blocks: Sequence[Block]
     json: dict[str, Any] | Callable[[], dict[str, Any]]
     sheet: Table | Callable[[], Table] | None = None
+    pictures: Callable[[], Pictures] = tuple
 
 
 def number_text(value: float) -> str:

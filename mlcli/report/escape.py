@@ -31,6 +31,12 @@ def latex(text: str) -> str:
     return printable(text).translate(_LATEX)
 
 
+def html(text: str) -> str:
+    from html import escape
+
+    return escape(printable(text))
+
+
 def spreadsheet(text: str) -> str:
     """Put an apostrophe before what a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -15,7 +15,17 @@ from mlcli.evaluate.holdout import Scores
 from mlcli.model.model import Model
 from mlcli.model.recipe import Recipe
 from mlcli.report.classes import class_blocks
-from mlcli.report.document import Block, Cell, Report, Table, Verbatim, count, percent, plural
+from mlcli.report.document import (
+    Block,
+    Cell,
+    Pictures,
+    Report,
+    Table,
+    Verbatim,
+    count,
+    percent,
+    plural,
+)
 from mlcli.report.losses import LOSS_TITLES, loss_cell, loss_text
 
 MOST_MODEL_LINES = 60
@@ -48,7 +58,12 @@ def holdout_report(
         described = setting_json(model.learner, model.preparation.filters)
         return described | results_json(scores) | {"model": model_json(model)}
 
-    return Report(blocks, json, lambda: results_sheet(scores))
+    return Report(
+        blocks,
+        json,
+        lambda: results_sheet(scores),
+        lambda: score_pictures(scores, model.spec(), data_name),
+    )
 
 
 def crossval_report(
@@ -73,15 +88,38 @@ def crossval_report(
         described["results"]["crossval"]["fold_losses"] = evaluation.fold_losses(loss)
         return described | ({"choices": dict(choices.most_common())} if choices else {})
 
-    return Report(blocks, json, lambda: results_sheet(scores))
+    return Report(
+        blocks,
+        json,
+        lambda: results_sheet(scores),
+        lambda: score_pictures(scores, recipe.spec(), data_name),
+    )
+
+
+def _rows_of(part: str) -> str:
+    return {"train": "training rows", "crossval": "all folds"}.get(part, f"{part} rows")
+
+
+def score_pictures(scores: Scores, spec: str, data_name: str) -> Pictures:
+    from mlcli.report.pictures.confusion import draw_confusion
+    from mlcli.report.pictures.regression import draw_errors
+    from mlcli.report.pictures.text import subject
+
+    name, last = list(scores.results.items())[-1]
+    seen = ", used in fitting" * (name in scores.fitted_on and name != "train")
+    title = f"Errors of {subject(spec, data_name)} ({_rows_of(name)}{seen})"
+    yield (
+        draw_confusion(last, title)
+        if isinstance(last, Classification)
+        else draw_errors(last, title)
+    )
 
 
 def score_blocks(scores: Scores, loss: str | None, title: str = "Error") -> list[Block]:
     name, last = list(scores.results.items())[-1]
     blocks: list[Block] = [_error_table(scores, loss, title), *_remarks(scores, loss)]
     if isinstance(last, Classification):
-        rows = {"train": "training rows", "crossval": "all folds"}.get(name, f"{name} rows")
-        blocks += class_blocks(last, rows)
+        blocks += class_blocks(last, _rows_of(name))
     return blocks
 
 

@@ -1,6 +1,7 @@
 """A saved model in full, and where it came from."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from mlcli.core.errors import UsageError, listing
@@ -9,7 +10,17 @@ from mlcli.learners.tree.predictor import FittedTree
 from mlcli.learners.tree.rules import Rule, rules
 from mlcli.model.model import Model
 from mlcli.report import escape
-from mlcli.report.document import Block, Cell, Report, Table, Verbatim, count, percent, plural
+from mlcli.report.document import (
+    Block,
+    Cell,
+    Pictures,
+    Report,
+    Table,
+    Verbatim,
+    count,
+    percent,
+    plural,
+)
 from mlcli.report.results import model_json, setting_json, task_line
 
 
@@ -19,7 +30,18 @@ def outline_of(model: Model, form: str) -> Outline:
     return Outline(model.predictor.nodes, model.schema)
 
 
-def show_report(model: Model, *, as_rules: bool) -> Report:
+def model_pictures(model: Model, depth: int | None = None) -> Pictures:
+    """Only a tree has a picture that needs no data."""
+    if isinstance(model.predictor, FittedTree):
+        from mlcli.report.pictures.text import subject
+        from mlcli.report.pictures.tree import draw_tree
+
+        title = f"{subject(model.spec(), model.origin.relation)}: {model.summary()}"
+        yield draw_tree(outline_of(model, "--plot"), title, depth)
+
+
+def show_report(model: Model, *, as_rules: bool, depth: int | None = None) -> Report:
+    pictures = partial(model_pictures, model, depth)
     origin, described = model.origin, _provenance_json(model)
     blocks: list[Block] = [
         task_line(model.target, model.spec(), origin.relation),
@@ -28,7 +50,7 @@ def show_report(model: Model, *, as_rules: bool) -> Report:
     if not as_rules:
         lines = list(model.describe())
         blocks.append(Verbatim(lines, f"Model: {model.summary()}"))
-        return Report(blocks, described | {"text": lines})
+        return Report(blocks, described | {"text": lines}, None, pictures)
     found = rules(outline_of(model, "--as rules"))
     blocks.append(Verbatim(list(_rule_lines(model, found)), f"Rules: {len(found)}"))
     rows: list[list[Cell]] = [
@@ -41,7 +63,7 @@ def show_report(model: Model, *, as_rules: bool) -> Report:
         for r in found
     ]
     sheet = Table(["then", "if", "rows", "wrong", "coverage"], rows)
-    return Report(blocks, described | {"rules": listed}, sheet)
+    return Report(blocks, described | {"rules": listed}, sheet, pictures)
 
 
 def _provenance(model: Model) -> Iterator[str]:

@@ -7,9 +7,9 @@ from mlcli.evaluate.holdout import Scores
 from mlcli.experiments.grid import Setting
 from mlcli.experiments.trials import Summary
 from mlcli.experiments.tune import Candidate, Tuning
-from mlcli.report.document import Block, Cell, Figure, Report, Table, plural
+from mlcli.report.document import Block, Cell, Figure, Pictures, Report, Table, plural
 from mlcli.report.losses import LOSS_TITLES, loss_cell
-from mlcli.report.results import score_blocks, task_line
+from mlcli.report.results import score_blocks, score_pictures, task_line
 
 
 def option_cells(setting: Setting) -> list[Cell]:
@@ -81,4 +81,12 @@ def tune_report(tuning: Tuning, spec: str) -> Report:
             "best": described(best),
         }
 
-    return Report(blocks, json)
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.losses import draw_tuning
+
+        yield draw_tuning(tuning, spec)
+        if tuning.test is not None:
+            chosen = best.setting.recipe.spec()
+            yield from score_pictures(Scores({"test": tuning.test}), chosen, data.name)
+
+    return Report(blocks, json, pictures=pictures)

@@ -1,0 +1,89 @@
+"""An attribute along one side of a picture: numbers, dates or labels."""
+
+from typing import Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mlcli.core.arrays import Floats
+from mlcli.core.attribute import EPOCH, Attribute
+from mlcli.core.random_kernel import Random
+from mlcli.report.pictures.style import drawable
+from mlcli.report.pictures.text import distinct, ems, short
+
+MOST_VALUES = 32
+_DAY = 86_400_000
+
+
+class Scale:
+    """Labels stand at 0, 1, 2 and so on. Of very many, only the commonest get a place."""
+
+    def __init__(self, attribute: Attribute, cells: Floats, margin: float = 0.06) -> None:
+        self.attribute = attribute
+        known = drawable(cells)
+        known = known[~np.isnan(known)]
+        if attribute.is_nominal:
+            size = len(attribute.values)
+            counts = np.bincount(known.astype(np.intp), minlength=max(size, 1))[: max(size, 1)]
+            self.values = np.sort(np.argsort(-counts, kind="stable")[:MOST_VALUES])
+            self.low, self.high = -0.5, len(self.values) - 0.5
+        else:
+            low, high = (known.min(), known.max()) if len(known) else (0.0, 1.0)
+            room = max((high - low) * margin, abs(low) * 1e-12) if high > low else abs(low) / 10
+            self.low, self.high = float(low - (room or 1)), float(high + (room or 1))
+
+    def places(self, cells: Floats, scatter_seed: int | None = None) -> Floats:
+        """NaN where there is none. Rows that share a label can be scattered around its place."""
+        if not self.attribute.is_nominal:
+            return drawable(cells)
+        at = np.searchsorted(self.values, cells).clip(max=len(self.values) - 1)
+        places = np.where(self.values[at] == cells, at, np.nan)
+        if scatter_seed is not None:
+            noise = np.empty(len(cells))
+            Random(scatter_seed).fill_uniform(noise)
+            places += (noise - 0.5) * 0.6
+        return places
+
+    def steps(self, count: int) -> Floats:
+        """The cells at the centres of about `count` equal stretches of the side."""
+        if self.attribute.is_nominal:
+            return self.values.astype(np.float64)
+        return self.low + (np.arange(count) + 0.5) / count * (self.high - self.low)
+
+    def label(self, axes: Axes, side: Literal["x", "y"], length: float = 5) -> None:
+        """`length` is about that of the side, in inches."""
+        attribute, axis = self.attribute, axes.xaxis if side == "x" else axes.yaxis
+        name = short(attribute.name, 24)
+        if attribute.is_nominal:
+            if len(self.values) < len(attribute.values):
+                name += f" ({len(self.values)} of {len(attribute.values):,} values)"
+            names = distinct([attribute.values[i] for i in self.values if attribute.values], 11)
+            axis.set_ticks(range(len(names)), names, size=10 if len(names) < 20 else 8)
+        elif attribute.type == "date":
+            ticks, names = self._dates()
+            axis.set_ticks(ticks, names)
+        else:
+            names = []
+        if side == "x":
+            slant_if_crowded(axes, names, length)
+        axes.set(**{f"{side}lim": (self.low, self.high), f"{side}label": name})
+
+    def _dates(self) -> tuple[list[float], list[str]]:
+        from datetime import UTC, datetime
+
+        from matplotlib.dates import AutoDateLocator, num2date
+
+        first, last = ((day - EPOCH).days * _DAY for day in (datetime(1000, 1, 1), datetime.max))
+        low, high = np.clip([self.low, self.high], first, last).tolist()
+        ends = [self.attribute.value(cell).replace(tzinfo=UTC) for cell in (low, high)]  # type: ignore[union-attr, call-arg]
+        days = AutoDateLocator(UTC, minticks=3, maxticks=7).tick_values(*ends) if low < high else []  # type: ignore[no-untyped-call]
+        ticks = [round(num2date(day, UTC).timestamp() * 1000) for day in days]  # type: ignore[no-untyped-call]
+        ticks = [tick for tick in ticks if low <= tick <= high]
+        return ticks, [self.attribute.text(tick) for tick in ticks]
+
+
+def slant_if_crowded(axes: Axes, names: list[str], length: float) -> None:
+    """Turn the labels under an axis of `length` inches if they would touch."""
+    if names and (max(map(ems, names)) + 0.3) * 10 / 72 * len(names) > length:
+        for text in axes.get_xticklabels():
+            text.set(rotation=45, ha="right", va="top", rotation_mode="anchor")

@@ -1,0 +1,39 @@
+"""The report of `train`: that of its scores, with the model in words and in pictures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import note
+from mlcli.evaluate.holdout import Scores
+from mlcli.model.model import Model
+from mlcli.report.document import Pictures, Report
+from mlcli.report.results import holdout_report
+
+
+def training_report(
+    model: Model,
+    scores: Scores,
+    parts: Mapping[str, Dataset],
+    loss: str | None,
+    axes: Sequence[str] = (),
+) -> Report:
+    report = holdout_report(model, scores, parts["train"].name, loss, with_model=True)
+
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.regions import draw_regions
+        from mlcli.report.pictures.regression import draw_fit, draw_surface
+        from mlcli.report.pictures.view import View
+        from mlcli.report.show import model_pictures
+
+        view = View(model, parts, axes)
+        if not view.columns:
+            note("no attribute can be an axis, so the picture shows the model's errors")
+        elif model.task == "classification":
+            yield draw_regions(view)
+        else:
+            yield draw_surface(view) if view.columns[1:] else draw_fit(view)
+        yield from model_pictures(model)
+        yield from report.pictures()
+
+    return replace(report, pictures=pictures)

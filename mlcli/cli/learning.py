@@ -36,6 +36,10 @@ class Deciding:
 class Learning(Deciding):
     learner: str | None
     filters: tuple[str, ...]
+    reweight: bool
+
+    def decision(self) -> "Decision":
+        return replace(super().decision(), reweight=self.reweight)
 
     def read(self, source: str, reading: "ReadOptions") -> tuple["Recipe", "Dataset"]:
         """The recipe comes first, so that a mistake in it is reported before a long read."""
@@ -102,6 +106,11 @@ learning_options = bundle(
     ),
     filters=filter_option,
     **_DECIDING,
+    reweight=click.option(
+        "--reweight",
+        is_flag=True,
+        help="Apply --costs by weighting the training rows, and answer the likeliest label.",
+    ),
 )
 loss_option = click.option(
     "--loss",

@@ -113,21 +113,38 @@ def _rounded(cells: Floats, decimals: int) -> Floats:
     """Halves go away from zero. Numbers too large to have so many decimals stay as they are."""
     scale = 10.0**decimals
     small = np.abs(cells) < 2.0**52 / scale
-    rounded = np.floor(np.abs(np.where(small, cells, 0)) * scale + 0.5) / scale
-    return np.where(small, np.copysign(rounded, cells), cells)
+    sizes = np.abs(np.where(small, cells, 0))
+    units = np.floor(sizes * scale + 0.5)
+    # The product may have been rounded up to a half, which only exact arithmetic can tell.
+    halves = units - sizes * scale == 0.5
+    distinct, places = np.unique(sizes[halves], return_inverse=True)
+    ratios = (size.as_integer_ratio() for size in distinct.tolist())
+    exact = [(2 * top * 10**decimals + bottom) // (2 * bottom) for top, bottom in ratios]
+    units[halves] = np.array(exact, np.float64)[places]
+    return np.where(small, np.copysign(units / scale, cells), cells)
 
 
 class Writer:
     """Spells a table's header and words once, and then writes any subsets of its rows."""
 
-    def __init__(self, data: Dataset, format: Format, decimals: int | None = None) -> None:
+    def __init__(
+        self,
+        data: Dataset,
+        format: Format,
+        decimals: int | None = None,
+        *,
+        quote: Callable[[str], str] | None = None,
+        missing: str | None = None,
+        separator: str | None = None,
+    ) -> None:
+        """The keywords replace the format's own spelling of rows; `separator` is one ASCII sign."""
         self._arff = format == "arff"
-        self._separator = "\t" if format == "tsv" else ","
+        self._separator = separator or ("\t" if format == "tsv" else ",")
         self._decimals = decimals
-        self._quote: Callable[[str], str] = arff_word if self._arff else _csv_word
+        self._quote = quote or (arff_word if self._arff else _csv_word)
         self._moments: dict[int, Floats] = {}
         attributes = list(data.attributes)
-        words = ["?" if self._arff else ""]
+        words = [("?" if self._arff else "") if missing is None else missing]
         self._first_words = np.zeros(len(attributes), np.int64)
         self._word_counts = np.zeros(len(attributes), np.int64)
         for index, attribute in enumerate(attributes):

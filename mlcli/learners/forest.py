@@ -82,11 +82,12 @@ class Forest(Learner):
     predictor = FittedForest
 
     trees: int = option(100, "How many trees", low=1, high=100_000)
-    features: int | None = option(
+    features: int | str | None = option(
         None,
         "How many attributes a node draws; by default the square root of their number, "
-        "or all of them for a numeric class",
+        "or all of them for a numeric class. log2 is Breiman's 1 + log2 of their number",
         low=1,
+        choices=("log2",),
     )
     max_depth: int | None = preset(Tree, "max_depth", None)
     min_leaf: float = preset(Tree, "min_leaf", 1.0)
@@ -104,7 +105,8 @@ class Forest(Learner):
         check_cells(len(data), self.trees, "a forest with a leaf per row and tree", data.source)
         problem, (rows, weights) = Problem.of(data), in_cell_order(data)
         width, classes = len(problem.nominal), problem.classes
-        features = min(self.features or (math.isqrt(width) if classes else width), width)
+        wanted = width.bit_length() if self.features == "log2" else int(self.features or 0)
+        features = min(wanted or (math.isqrt(width) if classes else width), width)
         growth = Growth(
             self.criterion,
             self.min_leaf,

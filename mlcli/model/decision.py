@@ -7,6 +7,7 @@ import numpy as np
 from mlcli.core.align import match_names
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, UsageError, listing, require
 
 
@@ -33,10 +34,15 @@ class Costs:
 
 @dataclass(frozen=True)
 class Decision:
+    """With `reweight`, the costs act on the training rows, and the likeliest label is answered."""
+
     costs: Costs | None = None
     reject_below: float | None = None
+    reweight: bool = False
 
     def __post_init__(self) -> None:
+        if self.reweight and not self.costs:
+            raise UsageError("--reweight needs a matrix: --costs FILE")
         if self.reject_below is not None and not 0 <= self.reject_below <= 1:
             raise UsageError(f"--reject-below is a probability, 0 to 1, not {self.reject_below}")
 
@@ -48,11 +54,24 @@ class Decision:
         if self.costs:
             self.costs.for_labels(target.values)
 
+    def training_rows(self, data: Dataset) -> Dataset:
+        """Weigh each class by what its mistakes cost, keeping the total weight."""
+        if not (self.reweight and self.costs):
+            return data
+        matrix, totals = self.costs.for_labels(data.class_attribute.values), data.class_weights()
+        stakes = (matrix - matrix.diagonal()).sum(axis=1)
+        at_stake = (stakes * totals).cumsum()[-1]
+        if (stakes < 0).any() or not 0 < at_stake < np.inf:
+            raise DataError("to reweight rows, mistakes must cost more than right answers")
+        factors = np.append(stakes * totals.cumsum()[-1] / at_stake, 1)
+        labels = np.nan_to_num(data.target, nan=-1).astype(np.intp)
+        return data.reweighted(data.weights * factors[labels])
+
     def choose(self, probabilities: Floats, target: Attribute) -> Floats:
         """A label number per row, or NaN to reject it. The first label wins a tie."""
         chosen = probabilities.argmax(axis=1)
         confidence = np.take_along_axis(probabilities, chosen[:, None], axis=1)[:, 0]
-        if self.costs:
+        if self.costs and not self.reweight:
             matrix = self.costs.for_labels(target.values[: probabilities.shape[1]])
             # Unlike a BLAS product, einsum rounds the same way however many rows there are.
             chosen = np.einsum("ra,ap->rp", probabilities, matrix).argmin(axis=1)

@@ -169,7 +169,7 @@ class Model:
         """The same model, with those parts of `decision` that are set in place of its own."""
         own = self.preparation.decision
         threshold = own.reject_below if decision.reject_below is None else decision.reject_below
-        decision = Decision(decision.costs or own.costs, threshold)
+        decision = Decision(decision.costs or own.costs, threshold, own.reweight)
         decision.check(self.target)
         return replace(self, preparation=replace(self.preparation, decision=decision))
 

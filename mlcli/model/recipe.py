@@ -115,7 +115,7 @@ class Recipe:
 
     def leave_one_out(self, data: Dataset, seed: int) -> Predictions | None:
         """All folds of leave-one-out in a single pass, where the learner can do that."""
-        if self.filters or len(data.labelled()) < 2:
+        if self.filters or self.decision.reweight or len(data.labelled()) < 2:
             return None
         preparation, ready = self._prepare(data)
         output = self.learner.leave_one_out(ready, Context(seed))
@@ -132,7 +132,7 @@ class Recipe:
             raise data.error(f"there is no row with a known {target.name!r} to learn from")
         check_cells(len(data), len(target.values), "a probability per row and label", data.source)
         self.decision.check(target)
-        transforms, filtered = [], data
+        transforms, filtered = [], self.decision.training_rows(data)
         for step in self.filters:
             transforms.append(step.fit(filtered))
             filtered = transforms[-1].apply(filtered)
@@ -166,7 +166,8 @@ def sweep(
         learners = [recipe.learner for recipe in group]
         for learner in learners:
             learner.check(ready)
-        queries = [ready if test is data else preparation.filtered(test) for test in tests]
+        as_trained = None if preparation.decision.reweight else data
+        queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
         for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
             yield size, list(map(preparation.answer, queries, outputs))
 

@@ -73,7 +73,9 @@ def _provenance(model: Model) -> Iterator[str]:
     yield f"SHA-256:    {origin.sha256}"
     yield f"attributes: {listing(features, 12)}"
     yield f"seed:       {origin.seed}"
-    if decision.costs:
+    if decision.reweight:
+        yield "weights:    each class by the cost of its mistakes"
+    elif decision.costs:
         yield "decision:   the label of least expected cost"
     if decision.reject_below is not None:
         yield f"rejects:    below a probability of {decision.reject_below:g}"

@@ -24,7 +24,6 @@ lint: $(VENV)/with-tools
 
 docs: $(VENV)/with-tools
 	$(BIN)/python scripts/make_reference.py
-	$(BIN)/python scripts/doc_examples.py
 
 bench: $(VENV)/with-tools
 	$(BIN)/python benchmarks/bench.py $(if $(DATA),--data $(DATA)) $(ONLY)

@@ -11,7 +11,7 @@ from mlcli.core.errors import UsageError
 
 if TYPE_CHECKING:
     from mlcli.core.dataset import Dataset
-    from mlcli.io.write import Format
+    from mlcli.io.options import Format
 
 DATA_FORMATS = ("arff", "csv", "tsv")
 

@@ -28,6 +28,9 @@ def read_labelled_numbers(
     # A title has one cell.
     while len(rows) > 1 and len(rows[0][1]) == 1:
         del rows[0]
+    # `rank` numbers its rows.
+    if rows and rows[0][1] == ["rank", "name", "score"]:
+        rows = [(line, cells[1:] or cells) for line, cells in rows]
     if not rows or len(rows[-1][1]) < 2:
         raise text.error("each row needs a label, then numbers")
     width = len(rows[-1][1])

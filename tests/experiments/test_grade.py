@@ -77,7 +77,7 @@ def test_nothing_stops_the_batch(cli, grade):
     Path("in/empty.csv").touch()
     Path("in/huge.model").write_bytes(bytes(2**20 + 1))
     Path("in/nobody").mkdir()
-    cli("train", "@vote", "-o", "in/other.model")
+    cli("train", "@weather", "-o", "in/other.model")
     cli("train", "iris.train.arff", "-l", "forest", "-o", "in/slow.model")
     reasons = {
         "trap.model": "not an mlcli model",

@@ -152,3 +152,12 @@ def test_feature_weights_silence_noise(tmp_path):
         assert mlcli.crossval(data, f"knn:feature_weights={weights}").accuracy > 0.98
     mlcli.train(data, f"knn:feature_weights={weights}").save(tmp_path / "model")
     assert str(tmp_path).encode() not in (tmp_path / "model").read_bytes()
+
+
+def test_a_ranking_serves_as_feature_weights(cli, tmp_path):
+    (tmp_path / "weights.csv").write_text(cli("rank", "@vote", "--format", "csv").out)
+    vote = mlcli.read("@vote")
+    saved, learnt = (
+        mlcli.train(vote, f"knn:feature_weights={w}") for w in ("weights.csv", "info_gain")
+    )
+    np.testing.assert_array_equal(saved.probabilities(vote), learnt.probabilities(vote))

@@ -488,7 +488,7 @@ class Splitter:
         known: cython.double = self.known_weight
         least: cython.double = self.min_leaf - EPSILON
         # Where missing values have a branch, it counts among the two that a test needs.
-        heavy: cython.int = not self.shares_missing and self.first_known > 0
+        heavy: cython.int = 0 if self.shares_missing else min(self.first_known, 1)
         all_terms: cython.double = 0
         purity: cython.double = 0
         branch_terms: cython.double = 0

@@ -11,6 +11,7 @@ from mlcli.io.source import Text, excerpt
 
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
+_MANY_ATTRIBUTES = 50_000
 _TOKEN = re.compile(
     rb"""[\0-\t\v- ,]*+(?:%[^\n]*+)?+(
         \n(?:[\0- ]++|%[^\n]*+)*+ | [{}]
@@ -98,7 +99,10 @@ class _Parser:
                     raise self.error(f"two attributes are named {excerpt(attribute.name)}")
                 attributes[attribute.name] = attribute
                 spellings.append(labels)
-                check_attributes(len(attributes), self.text.file)
+                if len(attributes) == _MANY_ATTRIBUTES:
+                    # Counting the rest is far quicker than parsing them up to the limit.
+                    lines = re.finditer(rb"(?im)^[\0-\t\v- ,]*+@attribute", self.text.content)
+                    check_attributes(sum(1 for _ in lines), self.text.file)
             elif keyword != b"\n":
                 raise self.error(f"expected @attribute or @data, not {excerpt(word.decode())}")
         if not attributes:

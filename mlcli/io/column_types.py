@@ -1,5 +1,6 @@
 """Whether a column of text holds numbers, dates or labels."""
 
+from collections.abc import Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -63,6 +64,15 @@ def _drop_unit(column: Column) -> None:
         column.note(f"is read as numbers, without the unit {excerpt(unit)}")
 
 
+def are_digit_dates(texts: Sequence[str], options: ReadOptions) -> bool:
+    """Does the user's pattern, such as `yyyyMMdd`, say that these numbers are dates?"""
+    if not options.date_format or {len(text) for text in texts} != {len(options.date_format)}:
+        return False
+    from mlcli.io.dates import DatePattern
+
+    return not np.isnan(DatePattern(options.date_format).parse_all(texts)).any()
+
+
 def read_as_numbers(column: Column, options: ReadOptions, mark: str | None, why: str) -> None:
     """`mark` is the decimal mark that the rest of the file shows, if any."""
     if not column.attribute.is_number:
@@ -83,7 +93,7 @@ def _guess_numbers(column: Column, options: ReadOptions, mark: str | None, is_cl
     some = [text for text in column.texts[:_SAMPLE] if not numbers.is_marker(text)]
     if some and not any(map(numbers.is_number, some)):
         return False
-    if any(map(numbers.is_long_code, some)):
+    if any(map(numbers.is_long_code, some)) or are_digit_dates(some, options):
         return False
     values, doubtful = _parse(column, options, mark)
     counts, fits = column.counts(), ~np.isnan(values)
@@ -91,7 +101,7 @@ def _guess_numbers(column: Column, options: ReadOptions, mark: str | None, is_cl
     number_rows, word_rows = int(counts[fits].sum()), int(counts[words].sum())
     coded = are_codes(values, number_rows)
     if words.any() and (coded or (words & ~_loose_markers(column)).any()):
-        few = np.count_nonzero(words) <= _FEW_WORDS and np.count_nonzero(fits) > _FEW_WORDS
+        few = np.count_nonzero(words) <= _FEW_WORDS and np.count_nonzero(fits) >= 3
         if number_rows < word_rows and not (few and np.count_nonzero(fits) > 20):
             return False
         if coded or not (few or number_rows >= 4 * word_rows):

@@ -68,7 +68,9 @@ class Layout:
     names: list[str]
     start: int
     sample: list[Row]
-    quotes_text: bool
+    header: bytes = b""
+    """The header's line as it stands in the file."""
+    quotes_text: bool = False
     """All text is in quotes, as R writes it, so a bare NA is missing in any column."""
 
 
@@ -107,12 +109,15 @@ def guess_layout(text: Text, options: ReadOptions) -> Layout:
         )
     offsets, rows = offsets[first:], rows[first:]
     if not (_is_header(rows, options) if options.header is None else options.header):
-        return Layout(dialect, _invented_names(text, rows, options), offsets[0], rows, False)
+        return Layout(dialect, _invented_names(text, rows, options), offsets[0], rows)
     if len(rows) == 1:
         raise text.error("there is a header, but no rows")
     names = _header_names(text, offsets[0], rows)
-    layout = Layout(dialect, names, offsets[1], rows[1:], False)
-    return replace(layout, quotes_text=_quotes_text(text, offsets[0], end, layout))
+    header = text.content[offsets[0] : text.content.index(b"\n", offsets[0]) + 1]
+    quotes_text = header.startswith(b'"') and _quotes_text(
+        text.content[offsets[1] : end], delimiter
+    )
+    return Layout(dialect, names, offsets[1], rows[1:], header, quotes_text)
 
 
 def _given_delimiter(given: str | None) -> str | None:
@@ -143,7 +148,12 @@ def _guess_delimiter(head: str) -> str:
     best = max(scores, key=scores.__getitem__)
     if 2 * scores[best] < len(lines):
         gaps = [len(line.split()) - 1 for line in lines]
-        if gaps[0] and agreement(iter(gaps)) >= 0.8 * len(lines):
+        # With R's row names, the header is one cell short.
+        if (
+            gaps[0]
+            and gaps[1:].count(gaps[-1]) >= 0.8 * len(gaps[1:])
+            and gaps[-1] - gaps[0] in (0, 1)
+        ):
             return " "
     return best if scores[best] else ","
 
@@ -158,19 +168,19 @@ def _first_row(rows: list[Row], options: ReadOptions) -> int:
     width, most = _usual_width(rows[len(rows) // 2 :]), max(filled[len(rows) // 2 :])
     for first, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
         remark = row[0].startswith(("#", "%", "//"))
-        if options.header and len(row) == width == filled[first]:
-            return first
         if len(row) < width and (remark or (filled[first] == 1 and width > 2)):
             continue
-        if not remark and 2 * filled[first] > most and len(row) >= width:
+        if len(row) >= width and filled[first] >= most and (options.header or not remark):
             return first
         # What is left may as well be a faulty header or a row with gaps, unless a header follows.
-        below = next(
-            (i for i in range(first + 1, len(rows) - 1) if filled[i] >= max(2, most - 1)), None
-        )
+        wanted = min(max(filled[first] + 1, most - 1), most)
+        below = next((i for i in range(first + 1, len(rows) - 1) if filled[i] >= wanted), None)
         if options.header is False or below is None or _is_value(row[-1]):
             return first
-        if not _is_header(rows[below:], options, unsure=2 * filled[first] <= most):
+        sparse = 2 * filled[first] <= most
+        if not sparse and any(map(_is_value, rows[below])):
+            return first
+        if not _is_header(rows[below:], options, unsure=sparse and not options.header):
             return first
     return 0
 
@@ -201,18 +211,20 @@ def _is_header(rows: list[Row], options: ReadOptions, unsure: bool = True) -> bo
             continue
         if _is_value(cell):
             values.append((cell, column))
-        elif cell in column or any(cell in like.values for like in options.like[index : index + 1]):
+        elif any(cell in like.values for like in options.like[index : index + 1]):
             repeats += 1
-        elif 2 * sum(map(_is_value, column[:10])) > len(column[:10]):
+        elif column.count(cell) < 2 and 2 * sum(map(_is_value, column[:10])) > len(column[:10]):
             if cell.lower() not in numbers.LOOSE_MARKERS:
                 return True
+        elif cell in column:
+            repeats += 1
         elif 2 * len(set(column)) <= len(column):
             news += 1
     if values and not repeats and _count_up(values, news):
         return True
     if values and all(not column or any(map(_is_value, column[:10])) for _, column in values):
         return False
-    return unsure and 2 * repeats < len(first) if not repeats or repeats <= news else False
+    return unsure and repeats <= news and 2 * repeats < len(first)
 
 
 def _count_up(values: list[tuple[str, list[str]]], new_words: int) -> bool:
@@ -267,10 +279,7 @@ def _header_names(text: Text, offset: int, rows: list[Row]) -> list[str]:
     return names
 
 
-def _quotes_text(text: Text, header: int, end: int, layout: Layout) -> bool:
-    body = text.content[layout.start : end].decode()
-    if not text.content.startswith(b'"', header) or '"' not in body:
-        return False
-    bare = re.sub(r'"[^"]*+"', "", body).replace(layout.dialect.delimiter, "\n").split("\n")
+def _quotes_text(rows: bytes, delimiter: str) -> bool:
+    bare = re.sub(r'"[^"]*+"', "", rows.decode()).replace(delimiter, "\n").split("\n")
     words = {cell for cell in bare if cell[:1].isalpha()}
-    return words <= {"TRUE", "FALSE", "True", "False", *numbers.MARKERS}
+    return b'"' in rows and words <= {"TRUE", "FALSE", "True", "False", *numbers.MARKERS}

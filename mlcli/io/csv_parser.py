@@ -21,7 +21,7 @@ from mlcli.io.csv_layout import Layout
 from mlcli.io.source import Text
 
 PIECE_BYTES = 1 << 21
-_PIECE_BYTES_PER_COLUMN = 1 << 13
+PIECE_BYTES_PER_COLUMN = 1 << 13
 _LARGEST_PIECE = 1 << 30
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
@@ -40,7 +40,7 @@ class Parser:
     def _cut(self) -> Iterator[Piece]:
         """Cut at line ends that are outside quotes."""
         content, start = self.text.content, self.layout.start
-        size = min(max(PIECE_BYTES, self.width * _PIECE_BYTES_PER_COLUMN), _LARGEST_PIECE // 4)
+        size = min(max(PIECE_BYTES, self.width * PIECE_BYTES_PER_COLUMN), _LARGEST_PIECE // 4)
         while start < len(content):
             end = content.find(b"\n", start + size) + 1 or len(content)
             quotes = content.count(b'"', start, end) if content.find(b'"', start, end) >= 0 else 0

@@ -8,6 +8,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
 from mlcli.io import numbers
+from mlcli.io.column_types import are_digit_dates
 from mlcli.io.csv_layout import Layout, default_name, guess_layout
 from mlcli.io.csv_parser import Parser
 from mlcli.io.options import ReadOptions
@@ -66,16 +67,16 @@ def _number_columns(layout: Layout, names: list[str], options: ReadOptions, mark
     worded |= find_columns(names, options.nominal)
 
     def is_plain(cell: str) -> bool:
-        if not numbers.PLAIN[mark].fullmatch(cell):
-            return cell in numbers.BLANKS or cell in numbers.MARKERS
-        return not numbers.has_leading_zero(cell) and not numbers.is_long_code(cell)
+        odd = numbers.has_leading_zero(cell) or numbers.is_long_code(cell)
+        return not odd and numbers.PLAIN[mark].fullmatch(cell) is not None
 
     rows = [row for row in layout.sample if len(row) >= len(names)]
-    return {
-        index
-        for index in range(len(names))
-        if index not in worded and all(map(is_plain, {row[index] for row in rows}))
-    }
+    numeric = set()
+    for index in set(range(len(names))) - worded:
+        cells = list({row[index] for row in rows}.difference(numbers.BLANKS, numbers.MARKERS))
+        if all(map(is_plain, cells)) and not are_digit_dates(cells, options):
+            numeric.add(index)
+    return numeric
 
 
 def _is_filler(found: Dataset, index: int, layout: Layout) -> bool:
@@ -96,15 +97,12 @@ def _is_filler(found: Dataset, index: int, layout: Layout) -> bool:
 def _check_stray_rows(found: Dataset, parser: Parser) -> None:
     """Point out a header that is repeated, as when files are joined, or a last row of totals."""
     worded = [i for i, a in enumerate(found.attributes) if a.values]
-    named = [i for i, name in enumerate(parser.layout.names) if name]
-    if len(named) > 1 and all(found.names[i] in found.attributes[i].values for i in named[:50]):
-        again = np.ones(len(found), bool)
-        for attribute, cells in ((found.attributes[i], found.cells[i]) for i in named[:50]):
-            again &= cells == attribute.values.index(attribute.name)
-        if again.any():
-            error = found.error("the header is repeated here; delete this line")
-            error.line = parser.line_of(int(again.argmax()))
-            raise error
+    text, layout = parser.text, parser.layout
+    named = [each for each, name in zip(found.attributes, layout.names, strict=True) if name]
+    if layout.header and len(named) > 1 and all(each.name in each.values for each in named):
+        again = text.content.find(b"\n" + layout.header, layout.start - 1)
+        if again >= 0:
+            raise text.error("the header is repeated here; delete this line", again + 1)
     for attribute, cells in ((found.attributes[i], found.cells[i]) for i in worded[:2]):
         word = attribute.text(cells[-1]).strip()
         if re.fullmatch("(?i)(grand )?totals?:?|sum", word) and (cells == cells[-1]).sum() == 1:

@@ -30,6 +30,7 @@ def _arff_losses(data: Dataset) -> list[str]:
 
 def _csv_losses(data: Dataset) -> list[str]:
     losses = ["the row weights"] if (data.weights != 1).any() else []
+    losses += [f"the name {excerpt(name)}" for name in data.names if not _survives(name)]
     retyped = []
     for index, attribute in enumerate(data.attributes):
         if not attribute.values:
@@ -37,9 +38,7 @@ def _csv_losses(data: Dataset) -> list[str]:
         column = data.column(index)
         codes = np.flatnonzero(np.bincount(column[~np.isnan(column)].astype(np.intp)))
         used = [attribute.values[code] for code in codes.tolist()]
-        lost = [
-            text for text in used if text in BLANKS or text != text.strip() or _is_control(text)
-        ]
+        lost = [text for text in used if text in BLANKS or not _survives(text)]
         if used and all(is_marker(text) or is_number(text) for text in used):
             lost += filter(is_marker, used)
             if index != data.class_index or not all(map(str.isdecimal, used)):
@@ -51,5 +50,6 @@ def _csv_losses(data: Dataset) -> list[str]:
     return losses
 
 
-def _is_control(text: str) -> bool:
-    return "\r" in text or "\0" in text
+def _survives(text: str) -> bool:
+    """Reading trims each cell, and makes all line ends the same."""
+    return text == text.strip() != "" and "\r" not in text and "\0" not in text

@@ -38,7 +38,11 @@ class Output:
         files: Mapping[str, Callable[[], list[bytes]]] | None = None,
     ) -> None:
         """Print the report, or `instead`, and write the command's `files`: all of it or no file."""
-        built = cache(lambda: report() if callable(report) else report)
+
+        @cache
+        def built() -> Report:
+            return report() if callable(report) else report
+
         files = dict(files or {})
         if plot := self.plot:
             files[plot] = lambda: [_picture(built(), _suffix(plot))]

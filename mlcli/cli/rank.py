@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcli.cli.options import example, filter_option, jobs_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import reading_options
 from mlcli.io.options import ReadOptions
 
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the best N.")
 @filter_option
 @reading_options
-@output_options
+@picture_options
 @jobs_option
 def command(
     source: str,
@@ -56,6 +56,7 @@ def command(
     from mlcli.report.rank import rank_report
 
     steps = [FILTERS.parse(spec) for spec in filters]
+    output.protect([source])
     data = read(source, reading)
     for step in steps:
         data = step.fit(data).apply(data)

@@ -3,7 +3,7 @@
 import click
 
 from mlcli.cli.options import Decorator, example, seed_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, page_options, picture_options
 from mlcli.core.errors import UsageError
 from mlcli.theory.classes import SHAPES, hypothesis_class, shapes
 
@@ -40,7 +40,7 @@ def command() -> None:
 @click.option("--simulate", is_flag=True, help="Draw samples, fit S and measure its true error.")
 @click.option("--trials", type=int, metavar="N", help="Samples to simulate.  [default: 1000]")
 @seed_option
-@output_options
+@picture_options
 def pac(
     epsilon: float | None,
     delta: float | None,
@@ -57,6 +57,7 @@ def pac(
     from mlcli.report.pac import pac_report
     from mlcli.theory.pac import pac_bound
 
+    output.protect([])
     bound = pac_bound(hypothesis_class(hypothesis, dimensions, size), epsilon, delta, examples)
     outcome = None
     if simulate or trials is not None:
@@ -75,7 +76,7 @@ def pac(
 @click.option("--points", "text", metavar="TEXT", help="The points in one word: '0,0 1,1'.")
 @_hypothesis_option(*SHAPES)
 @_list_option
-@output_options
+@picture_options
 def shatter(
     words: tuple[str, ...], text: str | None, hypothesis: str | None, list_all: bool, output: Output
 ) -> None:
@@ -86,6 +87,7 @@ def shatter(
     for word in words:
         if word.startswith("--"):
             raise UsageError(f"no such option: {word}")
+    output.protect([])
     points = shatter.parse_points(" ".join([text or "", *words]), hypothesis == "interval")
     result = shatter.shatter(points, shapes(hypothesis or "rectangle", len(points)))
     output.show(shatter_report(result, list_all))
@@ -96,7 +98,7 @@ def shatter(
 @_dimensions_option
 @_size_option
 @_list_option
-@output_options
+@picture_options
 def vc(
     hypothesis: str | None, dimensions: int | None, size: str | None, list_all: bool, output: Output
 ) -> None:
@@ -104,7 +106,10 @@ def vc(
     from mlcli.report.shatter import vc_report
     from mlcli.theory.vc import vc_dimension
 
-    output.show(vc_report(vc_dimension(hypothesis_class(hypothesis, dimensions, size)), list_all))
+    result = vc_dimension(hypothesis_class(hypothesis, dimensions, size))
+    if output.plot and result.witness is None:
+        raise UsageError("--plot draws a shattered set, and none is worked out for this class")
+    output.show(vc_report(result, list_all))
 
 
 @command.command(epilog=example("mlcli theory functions 00=0 01=1"))
@@ -114,7 +119,7 @@ def vc(
 )
 @click.option("--examples", type=int, metavar="N", help="How many distinct examples were seen.")
 @_list_option
-@output_options
+@page_options
 def functions(
     labelled: tuple[str, ...],
     inputs: int | None,

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from mlcli.report.document import Block, Cell, Report, Table, Verbatim, percent
+from mlcli.report.document import Block, Cell, Pictures, Report, Table, Verbatim, percent
 from mlcli.theory.classes import Finite
 from mlcli.theory.pac import Bound
 
@@ -80,4 +80,10 @@ def pac_report(bound: Bound, simulation: "Simulation | None" = None) -> Report:
         blocks.append(Table(["figure", "value"], rows, title))
         json["simulation"] = {**outcome, "errors": errors}
         figures |= outcome
-    return Report(blocks, json, Table(list(figures), [list(figures.values())]))
+
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.pac import draw_pac
+
+        yield draw_pac(bound, simulation)
+
+    return Report(blocks, json, Table(list(figures), [list(figures.values())]), pictures)

@@ -10,7 +10,7 @@ from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.filters.ranking import Ranking, Scored
 from mlcli.filters.scores import Tally, entropy
-from mlcli.report.document import Block, Cell, Report, Table, Verbatim, count
+from mlcli.report.document import Block, Cell, Pictures, Report, Table, Verbatim, count
 
 MOST_TERMS = 8
 MOST_VALUES = 30
@@ -41,7 +41,13 @@ def rank_report(ranking: Ranking) -> Report:
     sheet: list[list[Cell]] = [
         [k + 1, each.attribute.name, each.score] for k, each in enumerate(ranking.attributes)
     ]
-    return Report(blocks, lambda: _json(ranking), Table(["rank", "name", "score"], sheet))
+
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.ranking import draw_ranking
+
+        yield draw_ranking(ranking)
+
+    return Report(blocks, lambda: _json(ranking), Table(["rank", "name", "score"], sheet), pictures)
 
 
 def _table(ranking: Ranking) -> Table:

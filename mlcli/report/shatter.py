@@ -8,7 +8,7 @@ import numpy as np
 from mlcli.core.attribute import Attribute
 from mlcli.learners.rectangle.box import Box, tightest
 from mlcli.learners.rectangle.predictor import box_text
-from mlcli.report.document import Block, Cell, Report, Table
+from mlcli.report.document import Block, Cell, Pictures, Report, Table
 from mlcli.theory.classes import Finite
 from mlcli.theory.half_spaces import HalfSpace
 from mlcli.theory.shatter import MAX_POINTS, Labelling, Shattering
@@ -113,10 +113,16 @@ def shatter_report(shattering: Shattering, list_all: bool = False) -> Report:
             "labellings": [_labelling_json(each) for each in listed] or None,
         }
 
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.shattering import draw_shattering
+
+        yield draw_shattering(shattering)
+
     return Report(
         [_points_table(shattering), *[table] * bool(listed), _verdict(shattering)],
         json,
         table if list_all else Table(["shattered", "total", "possible", "failing"], [summary]),
+        pictures,
     )
 
 
@@ -144,4 +150,6 @@ def vc_report(result: VcDimension, list_all: bool = False) -> Report:
         return {**figures, "witness": checked, "argument": result.why_no_more}
 
     sheet = Table(list(figures), [list(figures.values())])
-    return Report([*blocks, result.why_no_more], json, sheet)
+    return Report(
+        [*blocks, result.why_no_more], json, sheet, witness.pictures if witness else tuple
+    )

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch, Rectangle
 from mlcli.core.arrays import Bools
 from mlcli.learners.rectangle.box import Box
 from mlcli.learners.rectangle.predictor import Boxes
-from mlcli.report.pictures.style import GREY, INK, Entry, Key, mark
+from mlcli.report.pictures.style import INK, MUTED, Entry, Key, mark
 from mlcli.report.pictures.view import View
 
 MOST_GENERAL = 12
@@ -83,8 +83,8 @@ def draw_boxes(
         hatched = axes.contourf(
             doubt, [0.5, 1.5], extent=extent, origin="lower", colors="none", hatches=[_HATCH]
         )
-        hatched.set(edgecolor=GREY, linewidth=0, zorder=0.5)
+        hatched.set(edgecolor=MUTED, linewidth=0, zorder=0.5)
         entries.append(
-            (Patch(fc="none", ec=GREY, hatch=_HATCH), "doubt" + ", rejected" * boxes.reject)
+            (Patch(fc="none", ec=MUTED, hatch=_HATCH), "doubt" + ", rejected" * boxes.reject)
         )
     return entries

@@ -5,13 +5,23 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.significance import SIGNIFICANCE
 from mlcli.experiments.compare import Contest
 from mlcli.report.compare import SHARES
-from mlcli.report.pictures.style import BLUE, INK, MUTED, RED, canvas, drawable, legend, mark
+from mlcli.report.pictures.style import (
+    BLUE,
+    INK,
+    MUTED,
+    RED,
+    canvas,
+    drawable,
+    legend,
+    mark,
+    show_percent,
+)
 from mlcli.report.pictures.text import distinct, inches, short
 
 MOST_PANELS = 24
@@ -68,7 +78,7 @@ def _draw_contest(axes: Axes, contest: Contest, folds: int, repeats: int) -> Non
     lows, highs = drawable(means - margins), drawable(means + margins)
     if is_share:
         lows, highs = lows.clip(0, 1), highs.clip(0, 1)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        show_percent(axes.xaxis)
     if not math.isnan(means[0]):
         axes.axvline(means[0], color=MUTED, lw=0.8, ls=":")
     for place, standing in enumerate(contest.standings):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from mlcli.core.arrays import Floats
 from mlcli.core.options import OptionValue, value_text
@@ -26,6 +26,7 @@ from mlcli.report.pictures.style import (
     legend,
     mark,
     plain_log,
+    show_percent,
 )
 from mlcli.report.pictures.text import distinct, inches, short, subject
 
@@ -204,7 +205,7 @@ def _label_losses(axes: Axes, losses: Floats, loss: str) -> None:
     axes.grid(axis="y")
     positive = losses[losses > 0]
     if loss == "zero_one":
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        show_percent(axes.yaxis)
     elif len(positive) and positive.max() > 30 * np.median(positive):
         # One wild fit would flatten all the others.
         plain_log(axes, "y")

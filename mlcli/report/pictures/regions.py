@@ -25,6 +25,7 @@ from mlcli.report.pictures.view import View
 
 _MOST_BORDER_CELLS = 40_000
 _MOST_NAMES = 12
+_MOST_RINGS = 50
 _FINE = 500
 
 
@@ -33,20 +34,24 @@ def draw_regions(view: View) -> Figure:
     data, places, held_out, left_out = view.points()
     answers = view.answers(grid)
     target = data.class_attribute
-    key = Key(target.values, np.bincount(data.target.astype(np.intp), None, len(target.values)))
+    weights = view.train.class_weights()
+    key = Key(target.values, np.pad(weights, (0, len(target.values) - len(weights))))
     if len(scales) == 1:
         scales.append(Scale(target, data.target))
         places.append(scales[1].places(data.target, scatter_seed=1))
     predicted = model.predictions(data).predicted
     wrong = (predicted != data.target) & ~np.isnan(predicted)
+    if (errors := int(wrong.sum())) > _MOST_RINGS:
+        wrong[:] = False
     boxes = model.predictor if isinstance(model.predictor, Boxes) else None
     figure = canvas(
         6.3 + max(inches(key.names), 1.3 if boxes else 0.9),
         max(4.6, 0.215 * (len(key) + 4 + 4 * bool(boxes))),
         f"Decision regions of {subject(view.spec, data.name)}",
         view.slice_remark("The regions are"),
-        "A ring marks an error on the whole row, whatever region it lies in."
-        * bool(view.others and wrong.any()),
+        "A row is judged on all its values, so its answer may differ from its region."
+        * bool(view.others),
+        f"The model misclassifies {errors:,} of the rows drawn." * (errors > _MOST_RINGS),
         boxes_remark(view, boxes) if boxes else "",
         "Rows with the same label on an axis are scattered."
         * any(scale.attribute.is_nominal for scale in scales),

@@ -10,6 +10,7 @@ from mlcli.core.arrays import Bools, Floats
 from mlcli.core.attribute import Attribute
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.report.document import number_text
+from mlcli.report.pictures.sampling import sample, sample_remark
 from mlcli.report.pictures.scale import Scale
 from mlcli.report.pictures.style import (
     BLUE,
@@ -23,8 +24,6 @@ from mlcli.report.pictures.style import (
     legend,
     mark,
     point_size,
-    sample,
-    sample_remark,
 )
 from mlcli.report.pictures.text import short, subject
 from mlcli.report.pictures.view import View

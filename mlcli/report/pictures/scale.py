@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import EPOCH, Attribute
@@ -50,22 +51,31 @@ class Scale:
             return self.values.astype(np.float64)
         return self.low + (np.arange(count) + 0.5) / count * (self.high - self.low)
 
-    def label(self, axes: Axes, side: Literal["x", "y"], length: float = 5) -> None:
+    def label(
+        self, axes: Axes, side: Literal["x", "y"], length: float = 5, *, small: bool = False
+    ) -> None:
         """`length` is about that of the side, in inches."""
         attribute, axis = self.attribute, axes.xaxis if side == "x" else axes.yaxis
-        name = short(attribute.name, 24)
+        name = short(attribute.name, 14 if small else 24)
         if attribute.is_nominal:
             if len(self.values) < len(attribute.values):
-                name += f" ({len(self.values)} of {len(attribute.values):,} values)"
-            names = distinct([attribute.values[i] for i in self.values if attribute.values], 11)
-            axis.set_ticks(range(len(names)), names, size=10 if len(names) < 20 else 8)
+                name += "\n" if small else " "
+                name += f"({len(self.values)} of {len(attribute.values):,} values)"
+            names = distinct(
+                [attribute.values[i] for i in self.values if attribute.values], 8 if small else 11
+            )
+            axis.set_ticks(range(len(names)), names)
         elif attribute.type == "date":
             ticks, names = self._dates()
             axis.set_ticks(ticks, names)
         else:
             names = []
+            if max(-self.low, self.high) >= (100 if small else 1e5):
+                axis.set_major_locator(MaxNLocator(3 if small else 5, steps=[1, 2, 2.5, 5, 10]))
+        points = min(8 if small else 10, length * 72 / 1.1 / max(len(names), 1))
+        axes.tick_params(side, labelsize=points)
         if side == "x":
-            slant_if_crowded(axes, names, length)
+            slant_if_crowded(axes, names, length, points)
         axes.set(**{f"{side}lim": (self.low, self.high), f"{side}label": name})
 
     def _dates(self) -> tuple[list[float], list[str]]:
@@ -82,8 +92,10 @@ class Scale:
         return ticks, [self.attribute.text(tick) for tick in ticks]
 
 
-def slant_if_crowded(axes: Axes, names: list[str], length: float) -> None:
+def slant_if_crowded(axes: Axes, names: list[str], length: float, points: float = 10) -> None:
     """Turn the labels under an axis of `length` inches if they would touch."""
-    if names and (max(map(ems, names)) + 0.3) * 10 / 72 * len(names) > length:
+    if names and (max(map(ems, names)) + 0.1) * points / 72 * len(names) > length:
         for text in axes.get_xticklabels():
-            text.set(rotation=45, ha="right", va="top", rotation_mode="anchor")
+            upright = length * 72 / len(names) < 1.5 * points
+            angle, level = (90, "center") if upright else (45, "top")
+            text.set(rotation=angle, ha="right", va=level, rotation_mode="anchor")

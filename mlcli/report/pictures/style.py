@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
@@ -13,9 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from mlcli.core.arrays import Floats, Ints
-from mlcli.core.folds import shuffled
-from mlcli.core.random_kernel import Random
+from mlcli.core.arrays import Floats
 from mlcli.report.pictures.text import FONT, distinct, wrapped
 
 INK, MUTED, GREY, FAINT = "#222222", "#555555", "#a6a6a6", "#e6e6e6"
@@ -26,7 +25,6 @@ COLOURS = (
 )
 BLUE, ORANGE, RED = COLOURS[0], COLOURS[1], COLOURS[5]
 MARKERS = "os^DvPX<>*p"
-MOST_POINTS = 2000
 LARGEST = 1e150
 """Past this, the sums that lay out an axis overflow."""
 
@@ -65,7 +63,7 @@ Entry = tuple[Artist, str]
 def canvas(width: float, height: float, title: str, *remarks: str) -> Figure:
     """An empty picture with `height` inches left between its title and the remarks under it."""
     title = wrapped(title, (width - 0.3) * 72 / 13 / 1.15)
-    caption = wrapped(" ".join(filter(None, remarks)), (width - 0.3) * 72 / 9)
+    caption = wrapped(" ".join(filter(None, remarks)), (width - 0.3) * 72 / 9 / 1.04)
     extra = 0.22 * len(title.splitlines()) + 0.15 * len(caption.splitlines()) + 0.3
     figure = Figure((width, height + extra))
     figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.08)
@@ -89,7 +87,7 @@ def legend(axes: Axes, entries: Sequence[Entry], title: str | None = None, **pla
 
 def mark(marker: str, colour: str, **style: Any) -> Line2D:
     """A point for a legend."""
-    style = {"ls": "", "ms": 7} | style
+    style = {"ls": "", "ms": 7, **style}
     return Line2D([], [], marker=marker, color=colour, **style)
 
 
@@ -105,17 +103,12 @@ def drawable(values: Sequence[float] | Floats) -> Floats:
     return numbers
 
 
-def sample(rows: int, most: int = MOST_POINTS) -> Ints:
-    """The same random rows every time, in random order so that no class hides another."""
-    return shuffled(rows, Random(1))[:most]
-
-
-def sample_remark(rows: int, most: int = MOST_POINTS) -> str:
-    return f"A random {most:,} of the {rows:,} rows are drawn." if rows > most else ""
-
-
 def point_size(points: int) -> float:
     return float(np.clip(520 / max(points, 1) ** 0.5, 11, 60))
+
+
+def show_percent(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{round(100 * share, 8) + 0:g}%"))
 
 
 def plain_log(axes: Axes, side: str) -> None:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, Rectangle
 
 from mlcli.core.arrays import Floats
-from mlcli.learners.tree.outline import Outline
+from mlcli.learners.tree.outline import Outline, count_branches
 from mlcli.report.pictures.style import GREY, INK, MUTED, Key, canvas, legend, tint
 from mlcli.report.pictures.text import inches, short
 
@@ -32,6 +32,7 @@ class _Box:
     title: str = ""
     detail: str = ""
     cut: bool = False
+    merged: bool = False
     x: float = 0.0
     children: list["_Box"] = field(default_factory=list)
 
@@ -57,15 +58,16 @@ def draw_tree(outline: Outline, title: str, depth: int | None = None) -> Figure:
             child.x += box.x
     key = None if target.is_number else Key(target.values, _tally(outline, [0]))
     left, right = min(low for low, _ in spans), max(high for _, high in spans)
-    width = max(right - left + 0.1, 4.5)
+    width = max(right - left + 0.1, 5.2)
     height = max((len(spans) - 1) * _LEVEL + _HEIGHT + 0.15, 0.22 * (len(key or ()) + 1))
-    hidden = len(nodes) - sum(len(box.nodes) == 1 for box in boxes)
+    total = 1 + count_branches(nodes, outline.schema)
+    hidden = total - sum(not box.merged for box in boxes)
     figure = canvas(
         width + 0.25 + (inches([*key.names, short(target.name, 10)]) + 0.8 if key else 0),
         height,
         title,
         "Each bar shows the classes of the training rows that reach the node." * bool(key),
-        f"A dashed box is cut short: {hidden:,} of the {len(nodes):,} nodes are not drawn."
+        f"A dashed box is cut short: {hidden:,} of the {total:,} nodes are not drawn."
         * bool(hidden),
     )
     axes = figure.subplots()
@@ -98,12 +100,10 @@ def _rows(weight: float) -> str:
 def _node_box(outline: Outline, node: int, depth: int, branch: str) -> _Box:
     """The node as an end of the picture, with its majority answer."""
     detail = _rows(outline.nodes.weight[node])
-    if (errors := outline.errors(node)) >= 0.05:
-        detail += f", {_amount(errors)} wrong"
     cut = bool(outline.nodes.attribute[node] >= 0)
-    if cut:
-        detail = _rows(outline.nodes.weight[node])
-    return _Box([node], depth, branch, short(outline.answer(node), 10) + " …" * cut, detail, cut)
+    if not cut and (errors := outline.errors(node)) >= 0.05:
+        detail += f", {_amount(errors)} wrong"
+    return _Box([node], depth, branch, short(outline.answer(node), 12) + " …" * cut, detail, cut)
 
 
 def _children(outline: Outline, parent: _Box, most: int) -> list[_Box]:
@@ -118,13 +118,15 @@ def _children(outline: Outline, parent: _Box, most: int) -> list[_Box]:
         for sign, symbol in ("<= ", "≤ "), ("!= ", "≠ "):
             text = symbol + text.removeprefix(sign) if text.startswith(sign) else text
         if branch.node is None:
-            boxes.append(_Box([], depth, text, short(outline.answer(branch.parent), 10), "no rows"))
+            boxes.append(_Box([], depth, text, short(outline.answer(branch.parent), 12), "no rows"))
         else:
             boxes.append(_node_box(outline, branch.node, depth, text))
     if rest := order[len(kept) :]:
         merged = [node for place in rest if (node := branches[place].node) is not None]
         text = f"{len(rest):,} more values"
-        boxes.append(_Box(merged, depth, text, "…", _rows(sizes[rest].sum()), cut=True))
+        boxes.append(
+            _Box(merged, depth, text, "…", _rows(sizes[rest].sum()), cut=True, merged=True)
+        )
     return boxes
 
 
@@ -142,7 +144,7 @@ def _unfold(outline: Outline, most_depth: int, most_ends: int) -> _Box:
         box.children, box.cut = children, False
         box.title = short(outline.schema[nodes.attribute[box.nodes[0]]].name, 12)
         for child in children:
-            if child.cut and child.title != "…" and child.depth < most_depth:
+            if child.cut and not child.merged and child.depth < most_depth:
                 heapq.heappush(waiting, (-nodes.weight[child.nodes[0]], next(order), child))
     return root
 

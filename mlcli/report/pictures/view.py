@@ -10,18 +10,15 @@ from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import blocks
-from mlcli.filters.scores import attribute_scores, best_first
 from mlcli.learners.rectangle.predictor import Boxes
 from mlcli.model.model import Model
-from mlcli.report.pictures.axes import axis_columns
+from mlcli.report.pictures.axes import axis_columns, most_informative
+from mlcli.report.pictures.sampling import MOST_POINTS, sample, sample_remark
 from mlcli.report.pictures.scale import Scale
-from mlcli.report.pictures.style import MOST_POINTS, sample, sample_remark
 from mlcli.report.pictures.text import short
 
 _CELLS_AT_ONCE = 4_000_000
-_CELLS_TO_SCORE = 5_000_000
 _STEPS_TO_SPEND = 2_000_000_000
-_TARGET_BINS = 8
 
 
 class View:
@@ -43,7 +40,11 @@ class View:
             known = self._parts[-1]
             self._parts.append(align(part, known.attributes, known.class_index).labelled())
         self._attributes = self._parts[-1].attributes
-        self.columns = axis_columns(self.train, named) if named else self._most_informative()
+        if named:
+            self.columns = axis_columns(self.train, named)
+        else:
+            used = {each.name for each in model.schema}
+            self.columns = most_informative(self.train, 1 if model.target.is_number else 2, used)
         self.scales = [
             Scale(self._attributes[i], np.concatenate([p.column(i) for p in self._parts]))
             for i in self.columns
@@ -52,19 +53,6 @@ class View:
         self._typical = np.full(len(model.attributes), np.nan)
         for index in self.others:
             self._typical[index] = _typical(model.attributes[index], self.train.column(index))
-
-    def _most_informative(self) -> list[int]:
-        """Chosen on training rows, and first among the columns that the filters let through."""
-        train, kept = self.train, {each.name for each in self.model.schema}
-        usable = [i for i in train.feature_indices if train.attributes[i].type != "string"]
-        wanted = 1 if train.task == "regression" else 2
-        if len(usable) <= wanted:
-            return usable
-        rows = np.sort(sample(len(train), max(_CELLS_TO_SCORE // len(train.attributes), 1000)))
-        data = _with_nominal_class(train.take(rows).select([*usable, train.class_position]))
-        used = np.array([train.attributes[i].name in kept for i in usable], np.float64)
-        scores = attribute_scores(data, "info_gain"), attribute_scores(data, "info_gain", "best")
-        return [usable[place] for place in best_first(used, *scores)[:wanted]]
 
     def points(self) -> tuple[Dataset, list[Floats], Bools, str]:
         """The rows to draw, their places, which of them are held out, and what is left out."""
@@ -145,13 +133,3 @@ def _typical(attribute: Attribute, cells: Floats) -> float:
     if attribute.is_nominal:
         return float(np.bincount(known.astype(np.intp)).argmax())
     return float(np.median(known))
-
-
-def _with_nominal_class(data: Dataset) -> Dataset:
-    """Gain needs labels, so a numeric class, which is last, is cut at its quantiles."""
-    if data.task == "classification":
-        return data
-    cuts = np.quantile(data.target, np.arange(1, _TARGET_BINS) / _TARGET_BINS, method="lower")
-    binned = Attribute("bin", "nominal", tuple(map(str, range(_TARGET_BINS))))
-    cells = np.vstack([data.features, np.searchsorted(cuts, data.target)])
-    return data.with_columns([*data.feature_attributes, binned], cells, -1)

@@ -159,6 +159,7 @@ class Writer:
         self._words = b"".join(encoded)
         self._word_lengths = np.fromiter(map(len, encoded), np.int64)
         self._word_starts = offsets(self._word_lengths)
+        self.attributes = attributes
         self._header = self._header_text(data.name, attributes).encode(errors="replace")
 
     def _header_text(self, relation: str, attributes: list[Attribute]) -> str:

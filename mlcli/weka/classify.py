@@ -1,0 +1,215 @@
+"""Running a classifier as WEKA does: its general flags, and the order of its report."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from time import perf_counter
+
+from mlcli.core.dataset import Dataset, find_column
+from mlcli.core.errors import note
+from mlcli.core.predictions import Predictions
+from mlcli.model.decision import Costs
+from mlcli.model.model import Model
+from mlcli.model.recipe import Recipe
+from mlcli.weka.costs import costs_for, matrix_text, read_matrix
+from mlcli.weka.files import read_data, read_like
+from mlcli.weka.filters import by_position
+from mlcli.weka.flags import Flags
+from mlcli.weka.job import Job, Output
+from mlcli.weka.models import check_drawable, model_graph, model_text
+from mlcli.weka.nesting import ARGUMENTS, Setup
+from mlcli.weka.statistics import statistics
+from mlcli.weka.text import rounded
+from mlcli.weka.trials import Trial, cross_validation, percentage_split
+
+GENERAL = {
+    **{"-t": "FILE", "-T": "FILE", "-c": "COLUMN", "-x": "FOLDS", "-s": "SEED", "-no-cv": ""},
+    **{"-split-percentage": "X", "-preserve-order": "", "-d": "MODEL", "-l": "MODEL", "-o": ""},
+    **{"-v": "", "-i": "", "-do-not-output-per-class-statistics": "", "-m": "FILE"},
+    **{"-p": "COLUMNS", "-distribution": "", "-classifications": '"FORMAT FLAGS"', "-g": ""},
+}
+
+
+def _timed(what: str, start: float) -> str:
+    return f"\nTime taken to {what}: {rounded(perf_counter() - start, 2)} seconds\n"
+
+
+class Classify(Job):
+    def __init__(self, name: str, words: Sequence[str]) -> None:
+        flags = self.flags = Flags.parse(name, words, GENERAL | ARGUMENTS[name])
+        self.own_words = [
+            word
+            for flag, value in flags.given.items()
+            if flag not in GENERAL
+            for word in ([flag, value] if ARGUMENTS[name][flag] else [flag])
+        ] + ([] if flags.nested is None else ["--", *flags.nested])
+        self.folds, self.seed = flags.number("-x", 10, low=2), flags.number("-s", 1)
+        self.percent = flags.number("-split-percentage", 0.0, 0, 100)
+        self._check_flags()
+        self.setup = None if "-l" in flags else Setup.of(name, flags)
+        self.listing = None
+        if {"-p", "-classifications", "-distribution"} & flags.given.keys():
+            from mlcli.weka.listing import Listing
+
+            self.listing = Listing.of(flags)
+
+    def _check_flags(self) -> None:
+        flags = self.flags
+        flags.exclusive("-t", "-l")
+        flags.exclusive("-T", "-split-percentage")
+        flags.exclusive("-g", "-p", "-classifications")
+        if "-l" in flags:
+            flags.need("-T", "the test file")
+            if self.own_words:
+                raise flags.error(f"{self.own_words[0]} cannot change the model that -l loads")
+        else:
+            flags.need("-t", "a model with -l, or the training file")
+        if "-preserve-order" in flags and "-split-percentage" not in flags:
+            raise flags.error("-preserve-order needs -split-percentage")
+        if "-x" in flags and self.method != "folds":
+            note("-x has no effect with -T, -split-percentage or -no-cv")
+
+    @property
+    def method(self) -> str:
+        """What the model is tested on: `test`, `split`, `folds` or just its `training` data."""
+        methods = {"-T": "test", "-split-percentage": "split", "-no-cv": "training"}
+        return next((method for flag, method in methods.items() if flag in self.flags), "folds")
+
+    @property
+    def inputs(self) -> list[str | None]:
+        return [
+            *map(self.flags.get, ("-t", "-T", "-l", "-m")),
+            self.setup.costs_file if self.setup else None,
+        ]
+
+    @property
+    def outputs(self) -> list[str]:
+        return [path for path in (self.flags.get("-d"), self.listing and self.listing.file) if path]
+
+    @cached_property
+    def training(self) -> Dataset:
+        return read_data(self.flags.given["-t"], self.flags.given.get("-c", "last"))
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        assert self.setup is not None
+        return self.setup.recipe(self.training)
+
+    def _fit(self, data: Dataset) -> Model:
+        assert self.setup is not None
+        if self.recipe.learner.name in ("tree", "id3") and data.task == "regression":
+            raise data.error(
+                f"{self.flags.owner} needs a nominal class, but {data.class_attribute.name!r} is "
+                "numeric; choose another with -c, or convert it with NumericToNominal"
+            )
+        return self.recipe.fit(data, self.setup.seed)
+
+    @cached_property
+    def model(self) -> Model:
+        """Loaded, or fitted to all the training rows."""
+        if self.setup:
+            return self._fit(self.training)
+        from mlcli.model.file import load
+
+        return load(self.flags.given["-l"])
+
+    @cached_property
+    def test(self) -> Dataset:
+        known = self.training if self.setup else self.model.blank_rows(0)
+        test = read_like(self.flags.given["-T"], known.attributes)
+        if not self.setup and "-c" in self.flags:
+            column = find_column(
+                test.names, by_position(self.flags.given["-c"], test.names), "class"
+            )
+            if test.names[column].casefold() != known.class_attribute.name.casefold():
+                raise self.flags.error(
+                    f"-c names {test.names[column]!r}, "
+                    f"but the model predicts {known.class_attribute.name!r}"
+                )
+        return test
+
+    @cached_property
+    def costs(self) -> Costs | None:
+        if "-m" not in self.flags:
+            return None
+        target = self.training.class_attribute if self.setup else self.model.target
+        return costs_for(read_matrix(self.flags.given["-m"]), target)
+
+    def trials(self, method: str) -> list[Trial]:
+        if method == "folds":
+            return cross_validation(self._fit, self.recipe, self.training, self.folds, self.seed)
+        if method == "split":
+            seed = None if "-preserve-order" in self.flags else self.seed
+            training, test = percentage_split(self.training, self.percent, seed)
+            return [Trial.of(self._fit(training), test, training)]
+        test = self.test if method == "test" else self.training
+        return [Trial.of(self.model, test, self.training if self.setup else None)]
+
+    def run(self) -> Output:
+        # A bad file should be reported before the work, and reading is no part of the times.
+        _ = self.setup and self.training, self.costs, "-T" in self.flags and self.test
+        files: dict[str, Callable[[], list[bytes]]] = {}
+        if "-g" in self.flags:
+            check_drawable(self.setup.learner if self.setup else self.model.learner)
+            text = model_graph(self.model)
+        elif self.listing:
+            trials = self.trials(self.method)
+            table = self.listing.text([(trial.rows, trial.predictions) for trial in trials]) + "\n"
+            if self.listing.file:
+                files[self.listing.file] = lambda: [table.encode()]
+            place = "under cross-validation" if self.method == "folds" else f"on {self._rows()}"
+            text = f"\n\n=== Predictions {place} ===\n\n" + (
+                "\n" if self.listing.suppress else table
+            )
+        else:
+            text = "".join(self._report()) + "\n"
+        if "-d" in self.flags:
+            from mlcli.model.file import model_bytes
+
+            files[self.flags.given["-d"]] = lambda: model_bytes(self.model)
+        return Output.of(text, files)
+
+    def _rows(self, method: str | None = None) -> str:
+        method = method or self.method
+        return "test split" if method == "split" else f"{method} data"
+
+    def _report(self) -> Iterator[str]:
+        if "-o" not in self.flags:
+            if self.own_words:
+                words = (f'"{word}"' if " " in word else word for word in self.own_words)
+                yield f"\nOptions: {' '.join(words)} \n"
+            start = perf_counter()
+            model, building = self.model, _timed("build model", start)
+            yield "\n=== Classifier model (full training set) ===\n\n"
+            yield f"{model_text(model)}\n{building}"
+        if self.costs:
+            yield f"\n=== Evaluation Cost Matrix ===\n\n{matrix_text(self.costs.matrix)}"
+        if self.setup and "-v" not in self.flags:
+            yield self._section("training")
+        if self.method != "training":
+            yield self._section(self.method)
+
+    def _section(self, method: str) -> str:
+        if method in ("training", "test"):
+            _ = self.model
+        start = perf_counter()
+        trials = self.trials(method)
+        if method == "folds":
+            stratified = self.training.task == "classification"
+            title = "Stratified cross-validation" if stratified else "Cross-validation"
+            head = f"{_timed('perform cross-validation', start)}\n\n=== {title} ==="
+        else:
+            rows = self._rows(method)
+            head = f"{_timed(f'test model on {rows}', start)}\n=== Error on {rows} ==="
+        priors = [trial.prior for trial in trials if trial.prior is not None]
+        figures = statistics(
+            Predictions.join([trial.predictions for trial in trials]),
+            Predictions.join(priors) if priors else None,
+            self.costs,
+            by_class="-do-not-output-per-class-statistics" not in self.flags,
+        )
+        return f"{head}\n\n{figures}"
+
+    def explain(self) -> list[str]:
+        from mlcli.weka.explain import explain_classifier
+
+        return list(explain_classifier(self))

@@ -1,0 +1,72 @@
+"""From a class's name to the job that it stands for, and from the job to its output."""
+
+import sys
+import textwrap
+from collections.abc import Sequence
+from importlib import import_module
+
+from mlcli.core.errors import UsageError
+from mlcli.weka.classifiers import CLASSIFIERS
+from mlcli.weka.filters import COLUMN_FILTERS
+from mlcli.weka.flags import HelpWanted, resolve, short_name
+from mlcli.weka.job import STANDARD_OUTPUT, Job, Output
+from mlcli.weka.nesting import COST_SENSITIVE, FILTERED
+
+# Each job's module is imported when it is asked for.
+JOBS = {
+    **dict.fromkeys([*CLASSIFIERS, FILTERED, COST_SENSITIVE], "classify:Classify"),
+    **dict.fromkeys(COLUMN_FILTERS, "filtering:FilterColumns"),
+    "weka.filters.unsupervised.instance.Randomize": "filtering:Randomize",
+    "weka.filters.unsupervised.instance.RemovePercentage": "filtering:RemovePercentage",
+    "weka.filters.supervised.instance.StratifiedRemoveFolds": "filtering:StratifiedRemoveFolds",
+    "weka.attributeSelection.InfoGainAttributeEval": "selection:RankAttributes",
+    "weka.attributeSelection.GainRatioAttributeEval": "selection:RankAttributes",
+    "weka.core.converters.CSVLoader": "tools:CsvLoader",
+    "weka.core.converters.CSVSaver": "tools:CsvSaver",
+    "weka.core.Instances": "tools:Instances",
+}
+
+
+def class_summaries() -> list[tuple[str, str]]:
+    """The short names, by package."""
+    packages: dict[str, dict[str, None]] = {}
+    for name in JOBS:
+        packages.setdefault(name.split(".")[1], {})[short_name(name)] = None
+    return [(f"weka.{package}", ", ".join(names)) for package, names in packages.items()]
+
+
+def run(words: Sequence[str], explain: bool) -> None:
+    words = words[1:] if words[0] == "weka.Run" else words
+    if not words or words[0].startswith("-"):
+        found = f", not {words[0]}; Java's own flags have no place here" if words else ""
+        raise UsageError(f"the name of a WEKA class must come first{found}")
+    name = resolve(words[0], JOBS)
+    module, _, job_class = JOBS[name].partition(":")
+    try:
+        job: Job = getattr(import_module(f"mlcli.weka.{module}"), job_class)(name, words[1:])
+    except HelpWanted as wanted:
+        usage = str(wanted).replace(" ", "\0").replace("\0[", " [")
+        text = textwrap.fill(usage, 100, subsequent_indent="  ", break_on_hyphens=False)
+        print(text.replace("\0", " "))
+        return
+    if explain:
+        print(*job.explain(), sep="\n")
+        return
+    if files := [path for path in job.outputs if path != STANDARD_OUTPUT]:
+        from mlcli.io.atomic import check_outputs
+
+        check_outputs(files, job.inputs)
+    _deliver(job.run())
+
+
+def _deliver(output: Output) -> None:
+    """Files first, all or none, so that a reader who leaves early loses nobody a model."""
+    if files := {path: write for path, write in output.writers if path != STANDARD_OUTPUT}:
+        from mlcli.io.atomic import atomic_outputs
+
+        with atomic_outputs(list(files)) as opened:
+            for file, write in zip(opened, files.values(), strict=True):
+                write(file)
+    for path, write in output.writers:
+        if path == STANDARD_OUTPUT:
+            write(sys.stdout.buffer)

@@ -1,0 +1,133 @@
+"""WEKA's text for an evaluation: the summary, the table by class, and the confusion matrix."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, row_numbers
+from mlcli.core.predictions import Predictions
+from mlcli.evaluate.classification import Classification
+from mlcli.evaluate.further import MeanErrors, class_false_positive_rate, class_matthews_correlation
+from mlcli.evaluate.ranking import Ranking
+from mlcli.evaluate.regression import Regression
+from mlcli.model.decision import Costs
+from mlcli.weka.costs import cell_width
+from mlcli.weka.text import aligned, fixed
+
+_COLUMNS = {
+    "TP Rate": 9,
+    "FP Rate": 9,
+    "Precision": 11,
+    "Recall": 9,
+    "F-Measure": 11,
+    "MCC": 9,
+    "ROC Area": 10,
+    "PRC Area": 10,
+}
+_MARGIN = 17
+
+
+def _line(name: str, figure: float, end: str = "") -> str:
+    return f"{name:<35}{aligned(figure, 12, 4)}{end}"
+
+
+def statistics(
+    predictions: Predictions, prior: Predictions | None, costs: Costs | None, by_class: bool
+) -> str:
+    """`prior` is what ZeroR said of the same rows, where the training data is known."""
+    text = "".join(f"{line}\n" for line in _summary(predictions, prior, costs))
+    if predictions.target.is_number:
+        return text
+    answered = Classification(predictions.take(row_numbers(~np.isnan(predictions.predicted))))
+    tables = [_by_class(answered, predictions)] * by_class + [_confusion(answered)]
+    return "\n\n".join([text, *("".join(f"{line}\n" for line in table) for table in tables)])
+
+
+def _summary(
+    predictions: Predictions, prior: Predictions | None, costs: Costs | None
+) -> Iterator[str]:
+    labelled = ~np.isnan(predictions.actual)
+    total = float(predictions.weights[labelled].sum())
+
+    def share(name: str, weight: float) -> str:
+        return _line(name, weight, f"     {aligned(100 * weight / total, 12, 4)} %")
+
+    if total and predictions.target.is_number:
+        yield _line("Correlation coefficient", np.nan_to_num(Regression(predictions).correlation))
+    elif total:
+        figures = Classification(predictions, costs)
+        yield share("Correctly Classified Instances", figures.correct)
+        yield share("Incorrectly Classified Instances", figures.incorrect)
+        yield _line("Kappa statistic", figures.kappa)
+        if costs:
+            yield _line("Total Cost", figures.total_cost)
+            yield _line("Average Cost", figures.cost)
+    rejected = labelled & np.isnan(predictions.predicted)
+    if total:
+        errors = MeanErrors.of(predictions.take(row_numbers(labelled & ~rejected)))
+        yield _line("Mean absolute error", errors.absolute)
+        yield _line("Root mean squared error", errors.root_squared)
+        if prior is not None:
+            relative = errors.percent_of(
+                MeanErrors.of(prior.take(row_numbers(labelled & ~rejected)))
+            )
+            yield _line("Relative absolute error", relative.absolute, " %")
+            yield _line("Root relative squared error", relative.root_squared, " %")
+    if weight := predictions.weights[rejected].sum():
+        yield share("UnClassified Instances", weight)
+    yield _line("Total Number of Instances", total)
+    if weight := predictions.weights[~labelled].sum():
+        yield _line("Ignored Class Unknown Instances".ljust(43), weight)
+
+
+def _areas(predictions: Predictions) -> Floats:
+    """ROC and PRC areas. As in WEKA, a row with no class counts as a negative of every label."""
+    assert predictions.probabilities is not None
+    areas = np.empty((2, len(predictions.target.values)))
+    scored = np.ascontiguousarray(predictions.probabilities.T)
+    for label in range(areas.shape[1]):
+        scores = scored[label] if label < len(scored) else np.zeros(len(predictions))
+        ranking = Ranking.of(scores, predictions.actual == label, predictions.weights)
+        areas[:, label] = ranking.roc_area(), ranking.precision_recall_area()
+    return areas
+
+
+def _by_class(figures: Classification, everything: Predictions) -> Iterator[str]:
+    precision, recall = figures.class_precision, figures.class_recall
+    columns = [
+        *(recall, class_false_positive_rate(figures), precision, recall),
+        np.where(np.isnan(precision + recall), np.nan, figures.class_f1),
+        class_matthews_correlation(figures),
+        *_areas(everything),
+    ]
+
+    def row(head: str, numbers: list[float], end: str) -> str:
+        cells = ("?" if math.isnan(number) else fixed(number, 3) for number in numbers)
+        return head.ljust(_MARGIN) + "".join(map(str.ljust, cells, _COLUMNS.values())) + end
+
+    yield "=== Detailed Accuracy By Class ==="
+    yield ""
+    yield " " * _MARGIN + "".join(map(str.ljust, _COLUMNS, _COLUMNS.values())) + "Class"
+    for label, numbers in zip(figures.labels, np.transpose(columns).tolist(), strict=True):
+        yield row("", numbers, label)
+    yield row("Weighted Avg.", [figures.class_average(column) for column in columns], "")
+
+
+def _letters(number: int) -> str:
+    """a, b, ..., z, aa, ab, ..."""
+    return ("" if number < 26 else _letters(number // 26 - 1)) + chr(ord("a") + number % 26)
+
+
+def _confusion(figures: Classification) -> Iterator[str]:
+    matrix = figures.confusion.astype(np.float64)
+    width, decimals = cell_width(matrix)
+    width = max(width, 1 + int(math.log(len(matrix)) / math.log(26)))
+    names = [_letters(number) for number in range(len(matrix))]
+    after = " " * (decimals and decimals + 1)
+    cells = {cell: f" {aligned(cell, width, decimals)}" for cell in set(matrix.ravel().tolist())}
+    yield "=== Confusion Matrix ==="
+    yield ""
+    yield "".join(f" {name + after:>{width}}" for name in names) + "   <-- classified as"
+    for name, label, row in zip(names, figures.labels, matrix.tolist(), strict=True):
+        yield f"{''.join(map(cells.__getitem__, row))} | {name:>{width}} = {label}"

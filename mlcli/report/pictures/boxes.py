@@ -10,12 +10,12 @@ from matplotlib.patches import Patch, Rectangle
 from mlcli.core.arrays import Bools
 from mlcli.learners.rectangle.box import Box
 from mlcli.learners.rectangle.predictor import Boxes
-from mlcli.report.pictures.style import INK, MUTED, Entry, Key, mark
+from mlcli.report.pictures.style import GREY, INK, RED, Entry, Key, mark
 from mlcli.report.pictures.view import View
 
 MOST_GENERAL = 12
 _SPECIFIC: dict[str, Any] = {"ls": "-", "lw": 1.8}
-_MARGIN: dict[str, Any] = {"ls": ":", "lw": 1.8}
+_MARGIN: dict[str, Any] = {"ls": (0, (1, 1)), "lw": 2}
 _GENERAL: dict[str, Any] = {"ls": "--", "lw": 1.1}
 _HATCH = "////"
 
@@ -68,14 +68,14 @@ def draw_boxes(
         colour = INK if boxes.one_sided else key.colours[key.slots[concept.label]]
         for box in members or [concept.general]:
             outline(box, colour, _GENERAL)
-        outline(concept.margin, colour, _MARGIN)
+        outline(concept.margin, RED if boxes.one_sided else colour, _MARGIN)
         outline(concept.specific, colour, _SPECIFIC)
     general = "G, one member"
     if members:
         general = f"G, {len(members)} members" if members[1:] else "G, most general"
     entries: list[Entry] = [
         (mark("", INK, **_SPECIFIC), "S, most specific"),
-        (mark("", INK, **_MARGIN), "largest margin"),
+        (mark("", RED if boxes.one_sided else INK, **_MARGIN), "largest margin"),
         (mark("", INK, **_GENERAL), general),
     ]
     if (doubt := _doubt(view, boxes)).any():
@@ -83,8 +83,8 @@ def draw_boxes(
         hatched = axes.contourf(
             doubt, [0.5, 1.5], extent=extent, origin="lower", colors="none", hatches=[_HATCH]
         )
-        hatched.set(edgecolor=MUTED, linewidth=0, zorder=0.5)
+        hatched.set(edgecolor=GREY, linewidth=0, zorder=0.5)
         entries.append(
-            (Patch(fc="none", ec=MUTED, hatch=_HATCH), "doubt" + ", rejected" * boxes.reject)
+            (Patch(fc="none", ec=GREY, hatch=_HATCH), "doubt" + ", rejected" * boxes.reject)
         )
     return entries

@@ -25,7 +25,7 @@ def draw_histograms(data: Dataset) -> Figure:
     by_class = data.class_index is not None and data.class_attribute.is_nominal
     key, slots = _key(data) if by_class else (Key([""], np.ones(1)), np.zeros(len(data), np.intp))
     shown, choice = _columns(data)
-    columns = 3 if len(shown) in (5, 6, 9) else min(max(len(shown), 1), 4)
+    columns = max(len(shown), 1) if len(shown) <= 3 else math.ceil(math.sqrt(len(shown)))
     rows, names = math.ceil(len(shown) / columns), [*key.names, short(data.names[-1], 10)]
     slanted = any(
         data.attributes[index].type != "numeric" for index in shown if index != data.class_index
@@ -97,19 +97,24 @@ def _draw_column(
     bins = ((places[known] - edges[0]) / width + 1e-9).astype(np.intp).clip(0, size - 1)
     counts = np.bincount(slots[known] * size + bins, weights[known], len(key) * size)
     by_slot, bottom = counts.reshape(len(key), size), np.zeros(size)
-    inset = 0.12 * attribute.is_nominal
+    inset, tallest = 0.12 * attribute.is_nominal, by_slot.sum(axis=0).max()
     for slot in reversed(range(len(key))):
         used = np.flatnonzero(by_slot[slot])
         left, low, high = edges[used] + inset, bottom[used], (bottom + by_slot[slot])[used]
         right = left + width - 2 * inset
         corners = np.array([[left, low], [right, low], [right, high], [left, high]])
-        axes.add_collection(PolyCollection(list(corners.transpose(2, 0, 1)), **key.fill(slot)))
+        # A white edge would hide a bar of a few rows.
+        style = key.fill(slot)
+        style["lw"] = np.where(high - low > tallest / 40, style["lw"], 0).tolist() or 0
+        axes.add_collection(PolyCollection(list(corners.transpose(2, 0, 1)), **style))
         bottom += by_slot[slot]
     scale.label(axes, "x", _PANEL_WIDTH - 0.6, small=True)
     missing = int(np.isnan(cells).sum())
     axes.set_title(axes.get_xlabel() + f"\n{missing:,} missing" * bool(missing), size=10)
-    axes.set(xlabel="", ylim=(0, bottom.max() * 1.05 or 1))
+    axes.set(xlabel="", ylim=(0, tallest * 1.05 or 1))
     if not attribute.is_nominal:
         axes.set_xlim(edges[0] - width / 2, edges[-1] + width / 2)
+    if attribute.type == "numeric" and width == 1:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
     axes.tick_params(axis="y", labelsize=8)

@@ -32,7 +32,7 @@ def draw_pac(bound: Bound, simulation: Simulation | None) -> Figure:
     errors = None if simulation is None else simulation.errors
     panels = 1 if simulation is None else 2 + (len(simulation.sample) == 2)
     figure = canvas(
-        max(4.3 * panels, 6.5),
+        max(4.3 * panels, 7.5),
         4.2,
         f"PAC bound for {bound.hypotheses.name}, with {bound.examples:,} examples",
         sample_remark(bound.examples) * (panels == 3),
@@ -91,6 +91,6 @@ def _draw_first_trial(axes: Axes, simulation: Simulation) -> None:
     axes.scatter(x[inside], y[inside], size, BLUE, lw=0, zorder=3)
     axes.scatter(x[~inside], y[~inside], size, "white", marker="s", ec=MUTED, lw=0.5)
     axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[])
-    axes.set_title(f"The first trial: S misses {simulation.errors[0]:.4f}")
+    axes.set_title(f"The first trial: true error {simulation.errors[0]:.4f}")
     axes.spines[:].set_visible(True)
     legend(axes, entries, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)

@@ -71,7 +71,7 @@ class Scale:
         else:
             names = []
             if max(-self.low, self.high) >= (100 if small else 1e5):
-                axis.set_major_locator(MaxNLocator(3 if small else 5, steps=[1, 2, 2.5, 5, 10]))
+                axis.set_major_locator(MaxNLocator(4 if small else 5, steps=[1, 2, 2.5, 5, 10]))
         points = min(8 if small else 10, length * 72 / 1.1 / max(len(names), 1))
         axes.tick_params(side, labelsize=points)
         if side == "x":

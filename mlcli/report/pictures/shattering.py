@@ -32,7 +32,7 @@ def draw_shattering(shattering: Shattering) -> Figure:
     if shattering.hypotheses.shape != "box":
         method = "The points are placed by their distance from the dividing plane."
     figure = canvas(
-        max(columns * size + 0.3, 5.5),
+        max(columns * size + 0.3, 7.6),
         rows * size + 0.45,
         f"{verdict}: {name} give {shattering.possible.sum():,} of the {total:,} labellings "
         f"of {count} point{'s' * (count > 1)}",
@@ -106,10 +106,12 @@ def _draw_panel(
     if len(region):
         axes.add_patch(Polygon(corner + region, **_REGION))
     x, y = places + corner[:, None]
-    axes.plot(x[positive], y[positive], "o", color=BLUE, ms=6.5)
-    axes.plot(x[~positive], y[~positive], "s", color=INK, mfc="white", ms=5.5)
+    size = 11 if lettered else 5
+    axes.plot(x[positive], y[positive], "o", color=BLUE, ms=size + 1)
+    axes.plot(x[~positive], y[~positive], "s", color=INK, mfc="white", ms=size, mew=0.8)
     for k in range(len(x) * lettered):
-        axes.text(x[k] + 0.075, y[k] + 0.04, chr(ord("A") + k), size=7)
+        letter, colour = chr(ord("A") + k), "white" if positive[k] else INK
+        axes.text(x[k], y[k], letter, size=7.5, color=colour, ha="center", va="center_baseline")
 
 
 def _roomy_box(places: Floats, labelling: Labelling) -> tuple[Floats, Floats]:
@@ -117,7 +119,7 @@ def _roomy_box(places: Floats, labelling: Labelling) -> tuple[Floats, Floats]:
     inside, outside = places[:, labelling.positive], places[:, ~labelling.positive]
     low, high = inside.min(axis=1), inside.max(axis=1)
     gaps = np.maximum(low[:, None] - outside, outside - high[:, None]).max(axis=0)
-    room = (gaps / 2).min(initial=0.08)
+    room = (gaps / 2).min(initial=0.11)
     return low - room, high + room
 
 

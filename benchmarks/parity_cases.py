@@ -140,5 +140,8 @@ def cases(path: Path) -> Iterator[Case]:
         yield from (case(f"{line} -i DATA") for line in SUPERVISED[:most])
     width = sum(max(len(attribute.values), 1) for attribute in data.feature_attributes)
     for name, lines in (FOR_LABELS if labels else FOR_NUMBERS).items():
+        # With about as many columns as rows, WEKA's greedy selection runs for minutes.
+        if name == "LinearRegression" and 2 * width > len(data):
+            lines = lines[:4]
         if name != "Logistic" or width * (labels - 1) <= MOST_COEFFICIENTS:
             yield from (case(f"{name} -t DATA {line}") for line in lines[:most])

@@ -57,18 +57,24 @@ class FittedKnn(Predictor):
         With `own_rows`, the rows of `data` are those examples, and each is left out of its vote.
         """
         classes, voters = self.examples.classes, len(self.examples) - (own_rows is not None)
-        totals = [np.zeros((len(data), classes or 2)) for _ in elections]
+        # WEKA adds votes singly to the smoothed counts and to their sum, the last column here.
+        singly = self.widening and classes > 0
+        start = [*[1 / voters] * classes, classes / voters] if singly else [0.0] * (classes or 2)
+        totals = [np.tile(start, (len(data), 1)) for _ in elections]
         searching = []
         for election, total in zip(elections, totals, strict=True):
             if election.k >= voters and election.rule == "equal" and own_rows is None:
-                total += self._all_votes()
+                votes = self._all_votes()
+                total += np.append(votes, votes.sum()) if singly else votes
             else:
                 searching.append((election, total))
         if searching:
             for finder, stretch in self._stretches(data, widen=self.widening and own_rows is None):
-                _elect(finder, data, stretch, searching, own_rows)
+                _elect(finder, data, stretch, searching, own_rows, singly)
         if not classes:
             return [total[:, 1] / total[:, 0] for total in totals]
+        if singly:
+            return [total[:, :-1] / total[:, -1:] for total in totals]
         for total in totals:
             # The votes are summed first: that is exact for counts, so equal shares stay equal.
             everything = np.einsum("ij->i", total) + classes / voters
@@ -187,13 +193,15 @@ def _elect(
     stretch: slice,
     elections: Sequence[tuple[Election, Floats]],
     own_rows: Ints | None,
+    singly: bool,
 ) -> None:
     k = max(election.k for election, _ in elections)
 
     def search_and_vote(rows: Ints) -> None:
         found = finder.find(data.take(rows), k, None if own_rows is None else own_rows[rows])
         for election, total in elections:
-            vote(found, finder.voters, election.k, election.rule, total[rows[0] : rows[-1] + 1])
+            out = total[rows[0] : rows[-1] + 1]
+            vote(found, finder.voters, election.k, election.rule, singly, out)
 
     batches = _batches(finder, stretch, k)
     for _ in tracked(parallel_stream(search_and_vote, batches), len(batches), "batches"):

@@ -8,12 +8,18 @@ import numpy as np
 
 
 def vote(
-    neighbours: Any, voters: Any, k: cython.int, rule: str, out: cython.double[:, ::1]
+    neighbours: Any,
+    voters: Any,
+    k: cython.int,
+    rule: str,
+    singly: cython.bint,
+    out: cython.double[:, ::1],
 ) -> None:
     """Add to `out[query, label]` the votes of the k nearest rows and their ties.
 
     `neighbours` may hold more than that, so one search serves many k. `rule` is `equal`,
-    `inverse`, `similarity` or `signed_similarity`.
+    `inverse`, `similarity` or `signed_similarity`. `singly` rounds as WEKA does, which decides
+    ties in ROC areas: whole rows are added one at a time, and to the last column too.
     """
     starts: cython.const[cython.longlong][::1] = neighbours.starts
     points: cython.const[cython.int][::1] = neighbours.points
@@ -41,6 +47,7 @@ def vote(
     rows: cython.longlong
     label: cython.int
     strength: cython.double
+    last: cython.Py_ssize_t = out.shape[1] - 1
     with cython.nogil:
         for query in range(out.shape[0]):
             rows = 0
@@ -68,7 +75,13 @@ def vote(
                     strength = max(1 - closeness[i], floor)
                 for j in range(touches):
                     label = touched[j]
+                    while singly and 1 < tied[label] <= rows:
+                        out[query, label] += strength
+                        out[query, last] += strength
+                        tied[label] -= 1
                     out[query, label] += strength * tied[label]
+                    if singly:
+                        out[query, last] += strength * tied[label]
                     tied[label], is_touched[label] = 0, 0
                 touches = 0
                 if rows >= k:

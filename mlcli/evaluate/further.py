@@ -62,3 +62,8 @@ def class_false_positive_rate(evaluation: Classification) -> Floats:
 def class_matthews_correlation(evaluation: Classification) -> Floats:
     tp, fp, fn, tn = _against_the_rest(evaluation)
     return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
+
+
+def f_measure(precision: Floats, recall: Floats) -> Floats:
+    """Unlike F1 from the counts, this is undefined where either of its parts is."""
+    return np.where(precision + recall == 0, 0, ratio(2 * precision * recall, precision + recall))

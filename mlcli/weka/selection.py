@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.filters.scores import Measure, attribute_scores
+from mlcli.filters.scores import DECIMALS, Measure, attribute_scores
 from mlcli.learners.linear.ordering import weka_order
 from mlcli.weka.files import read_data
 from mlcli.weka.flags import Flags, resolve, short_name, split_words
@@ -43,11 +43,12 @@ class RankAttributes(Job):
 
     def run(self) -> Output:
         data = read_data(self.source, self.flags.given.get("-c", "last"))
-        scores, features = attribute_scores(data, self.measure), data.feature_indices
+        scores = attribute_scores(data, self.measure).round(DECIMALS)
+        features = data.feature_indices
         order = weka_order(scores)[::-1]
         order = order[: self.top] if self.top >= 0 else order[scores[order] > self.threshold]
         width, decimals = _score_format(scores[order])
-        digits = len(str(len(data.attributes))) + 2
+        digits = int(math.log(len(data.attributes))) + 2
         lines = ["", "", "=== Attribute Selection on all input data ===", ""]
         lines += ["Search Method:", "\tAttribute ranking."]
         if self.threshold != _NO_THRESHOLD:

@@ -8,7 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.predictions import Predictions
 from mlcli.evaluate.classification import Classification
-from mlcli.evaluate.further import MeanErrors, class_false_positive_rate, class_matthews_correlation
+from mlcli.evaluate.further import MeanErrors, class_false_positive_rate, class_matthews_correlation, f_measure
 from mlcli.evaluate.ranking import Ranking
 from mlcli.evaluate.regression import Regression
 from mlcli.model.decision import Costs
@@ -97,7 +97,7 @@ def _by_class(figures: Classification, everything: Predictions) -> Iterator[str]
     precision, recall = figures.class_precision, figures.class_recall
     columns = [
         *(recall, class_false_positive_rate(figures), precision, recall),
-        np.where(np.isnan(precision + recall), np.nan, figures.class_f1),
+        f_measure(precision, recall),
         class_matthews_correlation(figures),
         *_areas(everything),
     ]

@@ -39,7 +39,6 @@ def naive_bayes(_: Learner, bayes: NaiveBayes, schema: Schema) -> str:
         blocks[index] = [(k, [rounded(n, 4) for n in v.tolist()]) for k, v in figures.items()]
     widths = [*map(len, labels), *map(len, priors)]
     widths.append(_room([*gaussians.means.flat, *gaussians.deviations.flat]))
-    widths += [len(rounded(weight, 4)) for weight in gaussians.weights.flat]
     for at, index in enumerate(slots.attributes.tolist()):
         counts = bayes.counts[:, slots.declared(at)] + bayes.smoothing
         rows = zip((*schema[index].values, "[total]"), (*counts.T, counts.sum(1)), strict=True)

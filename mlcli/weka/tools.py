@@ -108,7 +108,10 @@ class CsvSaver(Job):
 
         def write(file: BinaryIO) -> None:
             if "-N" not in self.flags:
-                file.write(f"{self.separator.join(map(self._word, data.names))}\n".encode())
+                # WEKA quotes no names, not even those that would split the line.
+                breaks = {self.separator, "\n", "\r"}
+                names = (self._word(name) if breaks & set(name) else name for name in data.names)
+                file.write(f"{self.separator.join(names)}\n".encode())
             writer.write(data, file, header=False)
 
         return Output([(self.outputs[0], write)])

@@ -10,14 +10,16 @@ from setuptools.command.build_ext import build_ext
 CHECKED = os.environ.get("MLCLI_BOUNDS_CHECKS") == "1"
 # One copy of Cython's memoryview support, instead of one in each kernel, builds and loads faster.
 SHARED_UTILITY = "mlcli.core._cyutility"
+# Fused multiply-adds would make results differ between processors. Traps and errno, which nothing
+# reads, would keep loops from being vectorised. None of these flags changes a value.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
 
 
 class BuildKernels(build_ext):
     def build_extensions(self):
         if self.compiler.compiler_type != "msvc":
             for extension in self.extensions:
-                # Fused multiply-adds would make results differ between processors.
-                extension.extra_compile_args = ["-O3", "-g0", "-ffp-contract=off"]
+                extension.extra_compile_args = FLAGS
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()
 

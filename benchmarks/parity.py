@@ -62,7 +62,9 @@ def our_output(case: Case) -> str:
 
 
 def without_times(text: str) -> list[str]:
-    return [line.split(":")[0] if line.startswith("Time taken") else line for line in text.split("\n")]
+    return [
+        line.split(":")[0] if line.startswith("Time taken") else line for line in text.split("\n")
+    ]
 
 
 def collect(places: list[Path], only: str) -> list[Case]:

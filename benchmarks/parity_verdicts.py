@@ -23,7 +23,9 @@ def _agree(theirs: list[str], ours: list[str], relative: float, absolute: float 
     """Whether only numbers differ, and by no more than this. Padding may follow their length."""
 
     def pieces(lines: list[str]) -> list[str]:
-        return _NUMBER.split(re.sub(r"([ =])\1+", r"\1", re.sub(r"(?m)^ +| +$", "", "\n".join(lines))))
+        return _NUMBER.split(
+            re.sub(r"([ =])\1+", r"\1", re.sub(r"(?m)^ +| +$", "", "\n".join(lines)))
+        )
 
     one, other = pieces(theirs), pieces(ours)
     return one[::2] == other[::2] and all(

@@ -39,8 +39,8 @@ def pages():
     options = [
         "# Learners and filters",
         NOTICE,
-        "Write a learner as `-l NAME` or `-l NAME:option=value,option=value`, and a filter the same "
-        "way after `-f`. `mlcli learners NAME` prints the same facts.",
+        "Write a learner as `-l NAME` or `-l NAME:option=value,option=value`, and a filter the "
+        "same way after `-f`. `mlcli learners NAME` prints the same facts.",
     ]
     for title, catalogue in ("Learners", LEARNERS), ("Filters", FILTERS):
         options += [f"## {title}", *(step_section(catalogue[name]) for name in catalogue.places)]

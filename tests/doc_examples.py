@@ -21,8 +21,7 @@ def blocks(page, language):
 def examples(page):
     """Each command, with the lines shown after it."""
     for block in blocks(page, "console"):
-        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
-            yield command, shown
+        yield from re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
 
 
 def run(command, folder):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
@@ -119,23 +119,21 @@ class Forest(Learner):
         # A row's weight scales its draws; the lightest row drawn once can still fill a leaf.
         unit_weights = weights / weights.min()
 
-        def grow(seed: int) -> tuple[Nodes, Ints, Floats]:
+        def grow(seed: int) -> tuple[Nodes, Bools]:
             drawn = np.empty(len(rows), np.int32)
             Random(seed).fill_below(drawn, len(rows))
             draws = np.bincount(drawn, minlength=len(rows))
-            bag, unseen = row_numbers(draws > 0), row_numbers(draws == 0)
-            own_growth = replace(growth, seed=seed << 31)
-            nodes = Sapling(problem, own_growth, rows[bag], (draws * unit_weights)[bag]).nodes()
-            return nodes, unseen, summed_answers([nodes], problem.cells, rows[unseen], classes)
+            bag, own_growth = row_numbers(draws > 0), replace(growth, seed=seed << 31)
+            sapling = Sapling(problem, own_growth, rows[bag], (draws * unit_weights)[bag])
+            return sapling.nodes(), draws == 0
 
         random = Random(context.seed)
         seeds = [random.below(2**31 - 1) for _ in range(self.trees)]
-        trees, voters = [], np.zeros(len(rows))
-        votes = np.zeros((len(rows), classes) if classes else len(rows))
-        for nodes, unseen, answers in tracked(parallel_stream(grow, seeds), self.trees, "trees"):
-            trees.append(nodes)
-            votes[unseen] += answers
-            voters[unseen] += 1
+        trees, unseen = zip(
+            *tracked(parallel_stream(grow, seeds), self.trees, "trees"), strict=True
+        )
+        votes = summed_answers(trees, problem.cells, rows, classes, asked=unseen)
+        voters = np.sum(unseen, axis=0, dtype=np.float64)
         loss = _out_of_bag_loss(votes, voters, problem.cells[-1, rows], weights)
         return FittedForest(tuple(trees), classes, features, loss)
 

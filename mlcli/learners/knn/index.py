@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlcli.core.arrays import Bools, Floats, Ints, offsets
+from mlcli.core.threads import blocks
 from mlcli.learners.knn.points_kernel import spatial_order
 from mlcli.learners.knn.search_kernel import BLOCK_SIZE, Searcher
 
 Singles = NDArray[np.float32]
 
 _FARTHEST = 1e15
+_CELLS_IN_CACHE = 50_000
 _PROBES = 16
 _PRODUCT_BLOCKS = 32
 # Measured costs per point, in units of one column of a block scan.
@@ -59,16 +61,19 @@ class Index:
 
         rough = self._roughen(points, missing_label=-1)
         self.order = spatial_order(rough.rough, self.mismatch, BLOCK_SIZE)
-        self.blocks = _in_blocks(rough.rough, self.order)
+        by_block = _by_block(rough.rough, self.order)
+        self.blocks = _by_column(by_block)
         self.pads = _in_blocks(rough.pads, self.order if rough.pads.any() else self.order[:0])
-        self._build_boxes(rough.rough)
+        self._build_boxes(by_block.min(axis=1), by_block.max(axis=1))
         self._products: dict[int, Singles | None] = {}
 
     def _roughen(self, rows: Floats, missing_label: int) -> Queries:
-        ordered = rows if self.numeric in (0, rows.shape[1]) else rows[:, self._columns]
-        moved = ordered - self._middle
-        moved *= self._factors
-        rough = np.clip(moved, -_FARTHEST, _FARTHEST, out=moved).astype(np.float32, order="C")
+        rough = np.empty(rows.shape, np.float32)
+        columns = slice(None) if self.numeric in (0, rows.shape[1]) else self._columns
+        for some in blocks(len(rows), 1 + _CELLS_IN_CACHE // rows.shape[1]):
+            moved = rows[some, columns] - self._middle
+            moved *= self._factors
+            np.clip(moved, -_FARTHEST, _FARTHEST, out=rough[some], casting="same_kind")
         missing = np.isnan(rough)
         pads = np.zeros((len(rows), self.numeric), np.float32)
         if missing.any():
@@ -76,9 +81,7 @@ class Index:
             np.copyto(rough, np.where(self.mismatch > 0, missing_label, 0), where=missing)
         return Queries(rows, rough, pads)
 
-    def _build_boxes(self, rough: Singles) -> None:
-        by_block = rough[_padded(self.order)].reshape(-1, BLOCK_SIZE, rough.shape[1])
-        low, high = by_block.min(axis=1), by_block.max(axis=1)
+    def _build_boxes(self, low: Singles, high: Singles) -> None:
         lows, highs, sizes = [], [], []
         while True:
             everything = np.arange(len(low), dtype=np.int32)
@@ -138,11 +141,15 @@ def _block_bounds(matrix: Singles, queries: Queries) -> Singles:
     return np.ascontiguousarray(bounds.T)
 
 
-def _padded(order: Ints) -> Ints:
-    return np.concatenate([order, order[-1:].repeat(-len(order) % BLOCK_SIZE)])
+def _by_block(rows: Singles, order: Ints) -> Singles:
+    """The last block is filled up with copies of its last row."""
+    filled = np.concatenate([order, order[-1:].repeat(-len(order) % BLOCK_SIZE)])
+    return rows.take(filled, axis=0).reshape(len(filled) // BLOCK_SIZE, BLOCK_SIZE, rows.shape[1])
+
+
+def _by_column(by_block: Singles) -> Singles:
+    return np.ascontiguousarray(by_block.transpose(0, 2, 1))
 
 
 def _in_blocks(rows: Singles, order: Ints) -> Singles:
-    filled = _padded(order)
-    by_block = rows[filled].reshape(len(filled) // BLOCK_SIZE, BLOCK_SIZE, rows.shape[1])
-    return np.ascontiguousarray(by_block.transpose(0, 2, 1))
+    return _by_column(_by_block(rows, order))

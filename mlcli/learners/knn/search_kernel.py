@@ -186,6 +186,7 @@ class Searcher:
     @cython.exceptval(check=False)
     def _bound_boxes(self, group: cython.int, out: cython.p_float) -> cython.void:
         sums = cython.declare(cython.float[32])
+        gaps = cython.declare(cython.float[32])
         zero: cython.float = 0
         i: cython.Py_ssize_t
         j: cython.Py_ssize_t
@@ -198,12 +199,14 @@ class Searcher:
             at, cost = self.rough[self.query, j], self.rough_pads[self.query, j]
             for i in range(32):
                 gap = max(self.box_low[group, j, i] - at, at - self.box_high[group, j, i])
-                sums[i] = self._combine(sums[i], max(gap + cost, cost))
+                gaps[i] = max(gap, zero) + cost
+            self._combine(sums, gaps)
         for j in range(self.numeric, self.mismatch.shape[0]):
             at, cost = self.rough[self.query, j], self.mismatch[j]
             for i in range(32):
                 gap = max(self.box_low[group, j, i] - at, at - self.box_high[group, j, i])
-                sums[i] = self._combine(sums[i], cost if gap > zero else zero)
+                gaps[i] = cost if gap > zero else zero
+            self._combine(sums, gaps)
         for i in range(32):
             out[i] = sums[i]
 
@@ -212,6 +215,7 @@ class Searcher:
     @cython.exceptval(check=False)
     def _scan_block(self, block: cython.int) -> cython.void:
         sums = cython.declare(cython.float[32])
+        gaps = cython.declare(cython.float[32])
         zero: cython.float = 0
         near: cython.int = 0
         i: cython.Py_ssize_t
@@ -235,17 +239,18 @@ class Searcher:
                 at, cost = self.rough[self.query, j], self.rough_pads[self.query, j]
                 for i in range(32):
                     gap = self.blocks[block, j, i] - at
-                    gap = max(gap, -gap) + cost
-                    if self.pads.shape[0]:
-                        gap += self.pads[block, j, i]
-                    sums[i] = self._combine(sums[i], gap)
+                    gaps[i] = max(gap, -gap) + cost
+                if self.pads.shape[0]:
+                    for i in range(32):
+                        gaps[i] += self.pads[block, j, i]
+                self._combine(sums, gaps)
         for j in range(self.numeric, self.mismatch.shape[0]):
             at, cost = self.rough[self.query, j], self.mismatch[j]
             if self.largest:
                 for i in range(32):
                     sums[i] = max(sums[i], cost if self.blocks[block, j, i] != at else zero)
             else:
-                cost = self._combine(zero, cost)
+                cost = cost * cost if self.squares else cost
                 for i in range(32):
                     sums[i] += cost if self.blocks[block, j, i] != at else zero
         for i in range(32):
@@ -263,10 +268,17 @@ class Searcher:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _combine(self, so_far: cython.float, gap: cython.float) -> cython.float:
+    def _combine(self, sums: cython.p_float, gaps: cython.p_float) -> cython.void:
+        i: cython.Py_ssize_t
         if self.squares:
-            return so_far + gap * gap
-        return max(so_far, gap) if self.largest else so_far + gap
+            for i in range(32):
+                sums[i] += gaps[i] * gaps[i]
+        elif self.largest:
+            for i in range(32):
+                sums[i] = max(sums[i], gaps[i])
+        else:
+            for i in range(32):
+                sums[i] += gaps[i]
 
     @cython.cfunc
     @cython.inline

@@ -347,6 +347,8 @@ class Builder:
 
         A branch's slot is its number plus 1, so that slot 0 is for missing values.
         """
+        if not self.nominal[self.attribute[node]] and self._halve(node, start, end):
+            return 2
         groups: cython.int = 0
         known: cython.double = 0
         shared: cython.Py_ssize_t = 0
@@ -401,6 +403,45 @@ class Builder:
         self.slot_place[0], self.slot_weight[0] = 0, 0
         self.top += needed
         return groups
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _halve(
+        self, node: cython.int, start: cython.Py_ssize_t, end: cython.Py_ssize_t
+    ) -> cython.int:
+        """`_divide` for the usual case, a threshold with rows on both sides and none missing.
+
+        Returns whether this was that case.
+        """
+        a: cython.Py_ssize_t = self.attribute[node]
+        cut: cython.double = self.cut[node]
+        lows: cython.Py_ssize_t = 0
+        highs: cython.Py_ssize_t = 0
+        i: cython.Py_ssize_t
+        place: cython.Py_ssize_t
+        high: cython.int
+        value: cython.double
+        for i in range(start, end):
+            value = self.cells[a, self.rows[i]]
+            high = cython.cast(cython.int, value > cut)
+            self.row_slot[i - start] = high
+            highs += high
+            lows += value <= cut
+        if lows == 0 or highs == 0 or lows + highs < end - start:
+            return False
+        self._reserve_rows(end - start)
+        self.group_branch[0], self.group_end[0] = 0, self.top + lows
+        self.group_branch[1], self.group_end[1] = 1, self.top + lows + highs
+        lows, highs = self.top, self.top + lows
+        for i in range(start, end):
+            high = self.row_slot[i - start]
+            place = lows + high * (highs - lows)
+            self.rows[place], self.weights[place] = self.rows[i], self.weights[i]
+            lows += 1 - high
+            highs += high
+        self.top = highs
+        return True
 
     @cython.cfunc
     @cython.nogil

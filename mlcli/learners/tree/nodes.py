@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,13 @@ class Nodes:
 
     def __len__(self) -> int:
         return len(self.attribute)
+
+    @cached_property
+    def only_thresholds(self) -> bool:
+        """Whether every test is numeric, with just its two branches, which is quicker to walk."""
+        tested = self.attribute[self.attribute >= 0]
+        in_pairs = (np.diff(self.first) == 2 * (self.attribute >= 0)).all()
+        return bool(in_pairs and not self.nominal[tested].any() and self.branch.min() >= 0)
 
     def parents(self) -> Ints:
         below_root = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.first))

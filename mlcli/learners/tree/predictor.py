@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
@@ -25,19 +25,25 @@ def summed_answers(
     rows: Ints,
     classes: int,
     *,
+    asked: Sequence[Bools] | None = None,
     laplace: bool = False,
     only_leaves: bool = False,
 ) -> Floats:
-    """The sum, over the trees, of the probabilities or (with no `classes`) of the means."""
+    """The sum, over the trees, of the probabilities or (with no `classes`) of the means.
+
+    `asked` says, for each tree, which rows it answers for.
+    """
     out = np.zeros((len(rows), classes) if classes else len(rows))
 
     def walk(block: slice) -> None:
-        for nodes in trees:
+        places = np.arange(block.start, block.stop, dtype=np.int32)
+        for number, nodes in enumerate(trees):
+            own = places if asked is None else places[asked[number][block]]
             walker = Walker(nodes, cells)
             if classes:
-                walker.add_probabilities(rows[block], out[block], laplace, only_leaves)
+                walker.add_probabilities(rows[own], own, out, laplace, only_leaves)
             else:
-                walker.add_means(rows[block], out[block])
+                walker.add_means(rows[own], own, out)
 
     parallel_map(walk, blocks(len(rows), max(_WALKS_PER_TASK // len(trees), _LEAST_ROWS_PER_TASK)))
     return out

@@ -49,6 +49,10 @@ class Splitter:
     tolerance: cython.double
     features: cython.int
     seed: cython.ulonglong
+    # The batch.
+    batch_rows: cython.const[cython.int][::1]
+    batch_weights: cython.const[cython.double][::1]
+    found: cython.double[:, :, ::1]
     # The node: its rows, with their classes renumbered to those that are present.
     size: cython.int
     present: cython.int
@@ -132,14 +136,15 @@ class Splitter:
         """Fill `found[node, attribute]` with gain, score and cut. `nodes` are (id, start, end)."""
         node: cython.Py_ssize_t
         i: cython.Py_ssize_t
+        self.batch_rows, self.batch_weights, self.found = rows, weights, found
         with cython.nogil:
             for node in range(nodes.shape[0]):
-                self._load_node(rows, weights, nodes[node, 1], nodes[node, 2])
+                self._load_node(nodes[node, 1], nodes[node, 2])
                 if self.features:
-                    self._score_drawn(nodes[node, 0], found, node)
+                    self._score_drawn(nodes[node, 0], node)
                 else:
                     for i in range(attributes.shape[0]):
-                        self._score(attributes[i], found, node)
+                        self._score(attributes[i], node)
 
     def choose(
         self, found: cython.double[:, :, ::1], chosen: cython.int[::1], cuts: cython.double[::1]
@@ -173,9 +178,7 @@ class Splitter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _score_drawn(
-        self, node_id: cython.longlong, found: cython.double[:, :, ::1], node: cython.Py_ssize_t
-    ) -> cython.void:
+    def _score_drawn(self, node_id: cython.longlong, node: cython.Py_ssize_t) -> cython.void:
         """Draw attributes until `features` of them can split the node."""
         count: cython.int = cython.cast(cython.int, self.drawn.shape[0])
         mask: cython.ulonglong = 0xFFFFFFFFFFFFFFFF
@@ -186,16 +189,16 @@ class Splitter:
         other: cython.int
         for i in range(count):
             self.drawn[i] = i
-            found[node, i, 0] = INVALID
+            self.found[node, i, 0] = INVALID
         state = state * multiplier & mask
         for i in range(count):
             state = ((state ^ (state >> 29)) * multiplier + 1) & mask
             other = i + cython.cast(cython.int, (state >> 32) * (count - i) >> 32)
             self.drawn[i], self.drawn[other] = self.drawn[other], self.drawn[i]
-            self._score(self.drawn[i], found, node)
+            self._score(self.drawn[i], node)
             if self.gain > INVALID:
                 # Among equal scores the first drawn wins, so that no column is favoured.
-                found[node, self.drawn[i], 1] -= 4 * self.tolerance * usable
+                self.found[node, self.drawn[i], 1] -= 4 * self.tolerance * usable
                 usable += 1
                 if usable == self.features:
                     break
@@ -203,13 +206,7 @@ class Splitter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _load_node(
-        self,
-        rows: cython.const[cython.int][::1],
-        weights: cython.const[cython.double][::1],
-        start: cython.Py_ssize_t,
-        end: cython.Py_ssize_t,
-    ) -> cython.void:
+    def _load_node(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.void:
         target: cython.Py_ssize_t = self.cells.shape[0] - 1
         size: cython.int = cython.cast(cython.int, end - start)
         total: cython.double = 0
@@ -219,9 +216,9 @@ class Splitter:
         i: cython.int
         label: cython.int
         for i in range(size):
-            self.rows[i] = rows[start + i]
-            self.weights[i] = weights[start + i]
-            total += weights[start + i]
+            self.rows[i] = self.batch_rows[start + i]
+            self.weights[i] = self.batch_weights[start + i]
+            total += self.batch_weights[start + i]
         self.size, self.node_weight = size, total
         if self.classes:
             for i in range(size):
@@ -255,9 +252,7 @@ class Splitter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _score(
-        self, a: cython.int, found: cython.double[:, :, ::1], node: cython.Py_ssize_t
-    ) -> cython.void:
+    def _score(self, a: cython.int, node: cython.Py_ssize_t) -> cython.void:
         bins: cython.longlong = (cython.cast(cython.longlong, self.levels[a]) + 1) * self.present
         if bins <= self.bin_weight.shape[0] and bins <= 4 * self.size + 16:
             self._count_entries(a)
@@ -269,7 +264,8 @@ class Splitter:
                 self._sweep_values(self._purity_before())
             else:
                 self._sweep_cuts(a, self._purity_before())
-        found[node, a, 0], found[node, a, 1], found[node, a, 2] = self.gain, self.score, self.cut
+        self.found[node, a, 0], self.found[node, a, 1] = self.gain, self.score
+        self.found[node, a, 2] = self.cut
 
     @cython.cfunc
     @cython.nogil

@@ -7,6 +7,7 @@ import cython
 import numpy as np
 
 MISSING = cython.declare(cython.int, -1)
+PARTY = cython.declare(cython.int, 256)
 
 
 @cython.final
@@ -25,13 +26,18 @@ class Walker:
     tally_weight: cython.const[cython.double][::1]
     nominal: cython.const[cython.uchar][::1]
     binary: cython.bint
+    only_thresholds: cython.bint
     shares_missing: cython.bint
     cells: cython.const[cython.double][:, ::1]
+    rows: cython.const[cython.int][::1]
     # Where `_reach` found that a row ends, with what share of it; and where it has yet to go.
     ends: cython.int[::1]
     end_shares: cython.double[::1]
     forks: cython.int[::1]
     fork_shares: cython.double[::1]
+    # How far `_run_ahead` has taken each row, and those that are still moving.
+    ahead: cython.int[::1]
+    party: cython.int[::1]
 
     def __init__(self, nodes: Any, cells: Any) -> None:
         self.attribute, self.cut, self.first = nodes.attribute, nodes.cut, nodes.first
@@ -39,7 +45,8 @@ class Walker:
         self.tally_start, self.tally_label = nodes.tally_start, nodes.tally_label
         self.tally_weight, self.nominal = nodes.tally_weight, nodes.nominal.view(np.uint8)
         self.binary, self.shares_missing = nodes.binary, nodes.shares_missing
-        self.cells = cells
+        self.cells, self.only_thresholds = cells, nodes.only_thresholds
+        self.ahead, self.party = np.empty((2, PARTY), np.int32)
         self.ends, self.forks = np.empty((2, len(nodes.attribute)), np.int32)
         self.end_shares, self.fork_shares = np.empty((2, len(nodes.attribute)))
 
@@ -74,11 +81,56 @@ class Walker:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _reach(self, row: cython.int) -> cython.int:
-        """Fill `ends` and `end_shares`, and return how many there are."""
+    def _run_ahead(self, start: cython.Py_ssize_t) -> cython.void:
+        """Take the next rows down together, a level at a time, so that their cache misses overlap.
+
+        Each stops at a leaf, at a missing value or before an empty branch.
+        """
+        moving: cython.int = cython.cast(cython.int, min(PARTY, self.rows.shape[0] - start))
+        only_thresholds: cython.bint = self.only_thresholds
+        still: cython.int
+        i: cython.int
+        member: cython.int
+        node: cython.int
+        child: cython.int
+        value: cython.double
+        for i in range(moving):
+            self.ahead[i], self.party[i] = 0, i
+        while moving and self.attribute[0] >= 0:
+            still = 0
+            for i in range(moving):
+                member = self.party[i]
+                node = self.ahead[member]
+                value = self.cells[self.attribute[node], self.rows[start + member]]
+                if value != value:
+                    continue
+                if only_thresholds:
+                    child = self.first[node] + cython.cast(cython.int, value > self.cut[node])
+                else:
+                    child = self._follow(node, value)
+                if child >= 0:
+                    self.ahead[member], self.party[still] = child, member
+                    still += self.attribute[child] >= 0
+            moving = still
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _reach_next(self, i: cython.Py_ssize_t) -> cython.int:
+        """`_reach` for `rows[i]`, where `i` counts up from 0."""
+        if i & (PARTY - 1) == 0:
+            self._run_ahead(i)
+        return self._reach(self.rows[i], self.ahead[i & (PARTY - 1)])
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _reach(self, row: cython.int, node: cython.int) -> cython.int:
+        """Go on from `node`: fill `ends` and `end_shares`, and return how many there are."""
         found: cython.int = 0
         forks: cython.int = 0
-        node: cython.int = 0
         share: cython.double = 1
         child: cython.int
         value: cython.double
@@ -106,35 +158,39 @@ class Walker:
             node, share = self.forks[forks], self.fork_shares[forks]
 
     def ends_of(self, row: cython.int) -> list[tuple[int, float]]:
-        return [(self.ends[i], self.end_shares[i]) for i in range(self._reach(row))]
+        return [(self.ends[i], self.end_shares[i]) for i in range(self._reach(row, 0))]
 
     def add_probabilities(
         self,
         rows: cython.const[cython.int][::1],
+        places: cython.const[cython.int][::1],
         out: cython.double[:, ::1],
         laplace: cython.bint,
         only_leaves: cython.bint,
     ) -> None:
-        """With `only_leaves`, a row that takes an empty branch gets nothing."""
+        """Add to `out[places]`. With `only_leaves`, a row that takes an empty branch gets 0."""
         extra: cython.double = out.shape[1] if laplace else 0
         i: cython.Py_ssize_t
         j: cython.Py_ssize_t
         end: cython.int
         node: cython.int
         total: cython.double
+        self.rows = rows
         with cython.nogil:
             for i in range(rows.shape[0]):
-                for end in range(self._reach(rows[i])):
+                for end in range(self._reach_next(i)):
                     node = self.ends[end]
                     if only_leaves and self.attribute[node] >= 0:
                         continue
                     total = self.weight[node] + extra
                     if laplace:
                         for j in range(out.shape[1]):
-                            out[i, j] += self.end_shares[end] * (self._smoothed(node, j) / total)
+                            out[places[i], j] += self.end_shares[end] * (
+                                self._smoothed(node, j) / total
+                            )
                         continue
                     for j in range(self.tally_start[node], self.tally_start[node + 1]):
-                        out[i, self.tally_label[j]] += self.end_shares[end] * (
+                        out[places[i], self.tally_label[j]] += self.end_shares[end] * (
                             self.tally_weight[j] / total
                         )
 
@@ -148,13 +204,19 @@ class Walker:
                 return self.tally_weight[i] + 1
         return 1
 
-    def add_means(self, rows: cython.const[cython.int][::1], out: cython.double[::1]) -> None:
+    def add_means(
+        self,
+        rows: cython.const[cython.int][::1],
+        places: cython.const[cython.int][::1],
+        out: cython.double[::1],
+    ) -> None:
         i: cython.Py_ssize_t
         end: cython.int
+        self.rows = rows
         with cython.nogil:
             for i in range(rows.shape[0]):
-                for end in range(self._reach(rows[i])):
-                    out[i] += self.end_shares[end] * self.answer[self.ends[end]]
+                for end in range(self._reach_next(i)):
+                    out[places[i]] += self.end_shares[end] * self.answer[self.ends[end]]
 
     def held_out_errors(
         self,
@@ -170,9 +232,10 @@ class Walker:
         end: cython.int
         node: cython.int
         miss: cython.double
+        self.rows = rows
         with cython.nogil:
             for i in range(rows.shape[0]):
-                for end in range(self._reach(rows[i])):
+                for end in range(self._reach_next(i)):
                     node = self.ends[end]
                     while node >= 0:
                         miss = self.cells[self.cells.shape[0] - 1, rows[i]] - self.answer[node]

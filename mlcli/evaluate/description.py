@@ -12,6 +12,7 @@ from mlcli.core.threads import blocks, parallel_map
 
 _FEWEST_ROWS = 10
 """Below this, any column may look like an identifier or give the class away by chance."""
+_MOST_CODES = 100
 _LARGEST_TABLE = 1 << 22
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|key|index|row)$)|[a-z](Id|ID)$")
 
@@ -136,7 +137,11 @@ class _Target:
             return False
         if attribute.is_number and self._has_separate_ranges(column):
             return True
-        return 4 * len(levels) <= len(column) and self._is_looked_up(column, levels)
+        if 4 * len(levels) > len(column):
+            return False
+        if not attribute.is_number:
+            return self._is_looked_up(np.fmin(column, len(attribute.values)).astype(np.intp))
+        return len(levels) <= _MOST_CODES and self._is_looked_up(np.searchsorted(levels, column))
 
     def _is_linear_in(self, column: Floats) -> bool:
         known = ~np.isnan(column)
@@ -156,20 +161,14 @@ class _Target:
                 return False
         return bool(np.isnan(column).mean() <= 0.01)
 
-    def _is_looked_up(self, column: Floats, levels: Floats) -> bool:
+    def _is_looked_up(self, codes: Longs) -> bool:
         """Does each value's commonest class get nearly every row right? Missing is a value too."""
-        classes = len(self.sizes)
-        if (len(levels) + 1) * classes > _LARGEST_TABLE:
+        values, classes = int(codes.max()) + 1, len(self.sizes)
+        if values * classes > _LARGEST_TABLE:
             return False
-        # A sample with clear mistakes spares most columns of a large table the full count.
-        for step in (len(column) // 20_000, 1):
-            if step:
-                pairs = np.searchsorted(levels, column[::step]) * classes + self.labels[::step]
-                table = np.bincount(pairs, minlength=(len(levels) + 1) * classes)
-                wrong = len(pairs) - table.reshape(-1, classes).max(axis=1).sum()
-                if wrong > 0.01 * len(column):
-                    return False
-        return bool(wrong <= 0.02 * (len(column) - self.sizes.max()))
+        table = np.bincount(codes * classes + self.labels, minlength=values * classes)
+        wrong = len(codes) - table.reshape(values, classes).max(axis=1).sum()
+        return bool(wrong <= 0.02 * (len(codes) - self.sizes.max()))
 
 
 def _repeats(data: Dataset) -> tuple[int, int]:

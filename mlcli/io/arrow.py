@@ -19,9 +19,14 @@ def copy_numbers(array: Any, dtype: type[np.generic], out: Floats) -> None:
         out[valid[array.offset :] == 0] = np.nan
 
 
-def copy_codes(array: Any, codes: dict[str, int], out: Floats) -> None:
-    """Copy a dictionary array as indices into `codes`, which gains the texts that are new."""
-    texts = array.dictionary.to_pylist()
-    ours = [np.nan if text is None else codes.setdefault(text, len(codes)) for text in texts]
-    copy_numbers(array.indices, np.int32, out)
-    out[:] = np.array([*ours, np.nan])[np.fmin(out, len(texts)).astype(np.intp)]
+def copy_codes(arrays: list[Any], out: Floats) -> tuple[str, ...]:
+    """Copy dictionary arrays end to end, as indices into the texts that are returned."""
+    import pyarrow as pa
+
+    if len(arrays) > 1:
+        arrays = pa.chunked_array(arrays).unify_dictionaries().chunks
+    start = 0
+    for array in arrays:
+        copy_numbers(array.indices, np.int32, out[start : start + len(array)])
+        start += len(array)
+    return tuple(arrays[0].dictionary.to_pylist()) if arrays else ()

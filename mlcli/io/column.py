@@ -56,11 +56,15 @@ class Column:
         self.attribute = attribute
 
     def relabel(self, labels: Sequence[str | None]) -> None:
-        """Put a label, or None for missing, in place of each text. Equal labels merge."""
+        """Put a label, or None for missing, in place of each text."""
         if tuple(labels) != self.texts:
-            codes: dict[str, int] = {}
-            cells = [np.nan if x is None else codes.setdefault(x, len(codes)) for x in labels]
-            self.recode(cells, replace(self.attribute, values=tuple(codes)))
+            self.merge(labels)
+
+    def merge(self, labels: Sequence[str | None]) -> None:
+        """Texts that get the same label become one."""
+        codes: dict[str, int] = {}
+        cells = [np.nan if x is None else codes.setdefault(x, len(codes)) for x in labels]
+        self.recode(cells, replace(self.attribute, values=tuple(codes)))
 
     def as_labels(self, spellings: dict[float, str] | None = None) -> None:
         """Numbers and dates become labels, in ascending order."""

@@ -31,8 +31,12 @@ Piece = tuple[int, int]
 class Parser:
     """Reads the `numeric` columns as numbers, and the others as indices of their texts."""
 
-    def __init__(self, text: Text, layout: Layout, mark: str, numeric: set[int]) -> None:
+    def __init__(
+        self, text: Text, layout: Layout, mark: str, numeric: set[int], missing: tuple[str, ...]
+    ) -> None:
         self.text, self.layout, self.mark, self.numeric = text, layout, mark, numeric
+        markers = [*numbers.BLANKS, *numbers.MARKERS, *missing]
+        self.markers = markers + [f" {marker}" for marker in markers]
         self.width = len(layout.names)
         self.pieces = list(self._cut())
         self.first_rows: list[int] = []
@@ -52,29 +56,29 @@ class Parser:
             yield start, end
             start = end
 
-    def table(self) -> tuple[Floats, dict[int, dict[str, int]]]:
+    def table(self) -> tuple[Floats, dict[int, tuple[str, ...]]]:
+        """The cells, and the texts of each column that has them."""
         content, start = self.text.content, self.layout.start
         # A row needs a line, and a byte for each cell.
         room = min(content.count(b"\n", start), (len(content) - start) // self.width + 1)
         check_cells(room, self.width, "the table", self.text.file)
-        cells = np.empty((self.width, room))
+        cells = np.zeros((self.width, room))
         while True:
-            codes, rows, unfit = self._fill(cells)
+            worded, rows, unfit = self._fill(cells)
             if not unfit:
                 break
             self.numeric -= unfit
+        texts = {index: copy_codes(worded.pop(index), cells[index]) for index in list(worded)}
         if rows < room:
             flat = cells.reshape(-1)
             for index in range(self.width):
                 flat[index * rows : (index + 1) * rows] = cells[index, :rows]
             cells = flat[: self.width * rows].reshape(self.width, rows)
-        return cells, codes
+        return cells, texts
 
-    def _fill(self, cells: Floats) -> tuple[dict[int, dict[str, int]], int, set[int]]:
-        """One pass. Returns the texts, the rows and the columns that were not numbers after all."""
-        codes: dict[int, dict[str, int]] = {
-            i: {} for i in range(self.width) if i not in self.numeric
-        }
+    def _fill(self, cells: Floats) -> tuple[dict[int, list[Any]], int, set[int]]:
+        """Copy the numbers. Returns the other arrays, the rows, and the columns that hold words."""
+        worded: dict[int, list[Any]] = {i: [] for i in range(self.width) if i not in self.numeric}
         rows, self.first_rows = 0, []
         unfit: set[int] = set()
         for result in parallel_stream(self._parse, self.pieces):
@@ -85,13 +89,14 @@ class Parser:
             for batch in result:
                 block = cells[:, rows : rows + batch.num_rows]
                 for index, array in enumerate(batch.columns):
-                    if index in codes:
-                        copy_codes(array, codes[index], block[index])
+                    if index in worded:
+                        worded[index].append(array)
                     else:
                         copy_numbers(array, np.float64, block[index])
-                unfit.update(np.flatnonzero(np.isinf(block).any(axis=1)).tolist())
+                if (infinite := np.isinf(block)).any():
+                    unfit |= self.numeric.intersection(np.flatnonzero(infinite.any(1)).tolist())
                 rows += batch.num_rows
-        return codes, rows, unfit
+        return worded, rows, unfit
 
     def _parse(self, piece: Piece) -> list[Any] | set[int]:
         """The piece as Arrow batches, or else the columns in which it has more than numbers."""
@@ -113,7 +118,6 @@ class Parser:
     def _convert(self, content: bytes | memoryview, number_type: Any) -> Any:
         """Parse with pyarrow, which infers the number columns' types if `number_type` is None."""
         types = {str(i): number_type if i in self.numeric else _TEXT for i in range(self.width)}
-        markers = [*numbers.BLANKS, *numbers.MARKERS]
         try:
             return pyarrow.csv.read_csv(
                 pa.BufferReader(content),
@@ -126,7 +130,7 @@ class Parser:
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
                     column_types={name: kind for name, kind in types.items() if kind is not None},
-                    null_values=markers + [f" {marker}" for marker in markers],
+                    null_values=self.markers,
                     strings_can_be_null=self.layout.quotes_text,
                     quoted_strings_can_be_null=not self.layout.quotes_text,
                     decimal_point=self.mark,

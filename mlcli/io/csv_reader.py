@@ -20,10 +20,11 @@ def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
     layout = guess_layout(text, options)
     names = _complete(layout.names)
     mark = options.decimal or numbers.evident_mark(c for row in layout.sample for c in row[:200])
-    parser = Parser(text, layout, mark or ".", _number_columns(layout, names, options, mark or "."))
-    cells, codes = parser.table()
+    numeric = _number_columns(layout, names, options, mark or ".")
+    parser = Parser(text, layout, mark or ".", numeric, options.missing)
+    cells, texts = parser.table()
     attributes = [
-        Attribute(name, "string", tuple(codes[index])) if index in codes else Attribute(name)
+        Attribute(name, "string", texts[index]) if index in texts else Attribute(name)
         for index, name in enumerate(names)
     ]
     for index, marker in ((i, m) for i in parser.numeric for m in options.missing):
@@ -73,7 +74,11 @@ def _number_columns(layout: Layout, names: list[str], options: ReadOptions, mark
     rows = [row for row in layout.sample if len(row) >= len(names)]
     numeric = set()
     for index in set(range(len(names))) - worded:
-        cells = list({row[index] for row in rows}.difference(numbers.BLANKS, numbers.MARKERS))
+        cells = list(
+            {row[index] for row in rows}.difference(
+                numbers.BLANKS, numbers.MARKERS, options.missing
+            )
+        )
         if all(map(is_plain, cells)) and not are_digit_dates(cells, options):
             numeric.add(index)
     return numeric

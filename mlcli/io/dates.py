@@ -68,32 +68,38 @@ class DatePattern:
         match = re.compile(self._expression, re.ASCII | re.IGNORECASE).fullmatch
         moments = np.full(len(texts), np.nan)
         for start in range(0, len(texts), 20_000):
-            found = [match(text.strip()) for text in texts[start : start + 20_000]]
+            some = texts[start : start + 20_000]
+            if (parts := self._aligned_parts(some, match(some[0]))) is not None:
+                moments[start : start + len(some)] = _moments(parts, len(some))
+                continue
+            found = [match(text.strip()) for text in some]
             if groups := [each.groups() for each in found if each]:
                 fitting = start + np.flatnonzero([each is not None for each in found])
-                moments[fitting] = self._moments(groups)
+                moments[fitting] = _moments(self._parts(groups), len(groups))
         return moments
 
-    def _moments(self, groups: list[tuple[Any, ...]]) -> Floats:
-        valid: Bools = np.ones(len(groups), bool)
+    def _parts(self, groups: list[tuple[Any, ...]]) -> dict[str, Longs]:
         parts: dict[str, Longs] = {}
         for field, words in zip(self._fields, zip(*groups, strict=True), strict=True):
             number = {word: _reader(field)(word) for word in set(words)}
-            part = parts[field[0]] = np.fromiter(map(number.__getitem__, words), np.int64)
-            if field[0] in _RANGES:
-                valid &= (_RANGES[field[0]][0] <= part) & (part <= _RANGES[field[0]][1])
-        zero = np.zeros(len(groups), np.int64)
-        months = (parts.get("y", zero + 1970) - 1970) * 12 + parts.get("M", zero + 1) - 1
-        first_day, span = months.astype("M8[M]"), "M8[M]" if "d" in parts else "M8[Y]"
-        days = first_day.astype("M8[D]") + (parts.get("d", parts.get("D", zero + 1)) - 1)
-        valid &= days.astype(span) == first_day.astype(span)
-        hours = parts.get("h", parts.get("K", zero)) % 12 + 12 * (parts.get("a", zero + 1) - 1)
-        hours = parts.get("H", parts.get("k", hours)) % 24
-        minutes = hours * 60 + parts.get("m", zero)
-        minutes -= parts.get("z", parts.get("Z", parts.get("X", zero)))
-        moments = days.astype(np.int64) * DAY + (minutes * 60 + parts.get("s", zero)) * 1000
-        moments += parts.get("S", zero)
-        return np.where(valid & in_range(moments), moments, np.nan)
+            parts[field[0]] = np.fromiter(map(number.__getitem__, words), np.int64)
+        return parts
+
+    def _aligned_parts(
+        self, texts: Sequence[str], first: re.Match[str] | None
+    ) -> dict[str, Longs] | None:
+        """The quick way, for texts that differ from the first only in its fields' digits."""
+        if not first or not all(map(_is_number, self._fields)) or len(set(map(len, texts))) > 1:
+            return None
+        letters = np.frombuffer("".join(texts).encode("utf-32-le"), "<i4").reshape(len(texts), -1)
+        literal, parts = np.ones(len(texts[0]), bool), {}
+        for group, field in enumerate(self._fields, 1):
+            span = slice(*first.span(group))
+            digits, literal[span] = letters[:, span] - ord("0"), False
+            if digits.min() < 0 or digits.max() > 9 or (field[0] == "y" and digits.shape[1] == 2):
+                return None
+            parts[field[0]] = digits @ 10 ** np.arange(digits.shape[1], dtype=np.int64)[::-1]
+        return parts if (letters[:, literal] == letters[0, literal]).all() else None
 
     def format_all(self, moments: Floats) -> list[str]:
         if not self._fields:
@@ -121,6 +127,25 @@ class DatePattern:
                 names = [name if len(field) > 3 else name[:3] for name in _NAMES[field[0]]]
                 columns.append([names[number - 1] for number in parts[field[0]].tolist()])
         return [self._template % row for row in zip(*columns, strict=True)]
+
+
+def _moments(parts: dict[str, Longs], count: int) -> Floats:
+    """Put together the fields, given by their letters. NaN for a date that does not exist."""
+    valid: Bools = np.ones(count, bool)
+    for letter in parts.keys() & _RANGES.keys():
+        valid &= (_RANGES[letter][0] <= parts[letter]) & (parts[letter] <= _RANGES[letter][1])
+    zero = np.zeros(count, np.int64)
+    months = (parts.get("y", zero + 1970) - 1970) * 12 + parts.get("M", zero + 1) - 1
+    first_day, span = months.astype("M8[M]"), "M8[M]" if "d" in parts else "M8[Y]"
+    days = first_day.astype("M8[D]") + (parts.get("d", parts.get("D", zero + 1)) - 1)
+    valid &= days.astype(span) == first_day.astype(span)
+    hours = parts.get("h", parts.get("K", zero)) % 12 + 12 * (parts.get("a", zero + 1) - 1)
+    hours = parts.get("H", parts.get("k", hours)) % 24
+    minutes = hours * 60 + parts.get("m", zero)
+    minutes -= parts.get("z", parts.get("Z", parts.get("X", zero)))
+    moments = days.astype(np.int64) * DAY + (minutes * 60 + parts.get("s", zero)) * 1000
+    moments += parts.get("S", zero)
+    return np.where(valid & in_range(moments), moments, np.nan)
 
 
 def in_range(moments: Floats | Longs) -> Bools:

@@ -9,7 +9,6 @@ from mlcli.core.errors import UsageError
 from mlcli.io.arff_header import starts_like_arff
 from mlcli.io.arff_reader import read_arff
 from mlcli.io.options import Format, ReadOptions
-from mlcli.io.settle import settle
 from mlcli.io.source import load
 
 _GUESS_EVERYTHING = ReadOptions()
@@ -31,11 +30,19 @@ def read_file(source: str, options: ReadOptions) -> tuple[Dataset, Format]:
     text = load(source, options.encoding)
     name = PurePath(PurePath(source).name.removesuffix(".gz") or "data")
     if starts_like_arff(text) or name.suffix.lower() == ".arff":
-        return settle(read_arff(text), options, declared=True), "arff"
+        return _with_options(read_arff(text), options), "arff"
     from mlcli.io.csv_reader import read_csv
 
     data = read_csv(text, options, "data" if source == "-" else name.stem)
     return data, "tsv" if name.suffix.lower() == ".tsv" else "csv"
+
+
+def _with_options(data: Dataset, options: ReadOptions) -> Dataset:
+    if not (options.task or options.nominal or options.numeric or options.ignore or options.like):
+        return data.with_class(options.class_column)
+    from mlcli.io.settle import settle
+
+    return settle(data, options, declared=True)
 
 
 def _check(options: ReadOptions) -> None:

@@ -173,9 +173,11 @@ def _copy_arrow(name: str, array: Any, out: Floats) -> Attribute:
     texts = coded.dictionary.cast(pa.string())
     if types.is_boolean(coded.dictionary.type):
         texts = pa.array([str(flag) for flag in coded.dictionary.to_pylist()], pa.string())
-    codes: dict[str, int] = {}
-    copy_codes(pa.DictionaryArray.from_arrays(coded.indices.cast(pa.int32()), texts), codes, out)
-    return Attribute(name, "nominal" if declared else "string", tuple(codes))
+    found = copy_codes([pa.DictionaryArray.from_arrays(coded.indices.cast(pa.int32()), texts)], out)
+    column = Column(Attribute(name, "nominal" if declared else "string", found), out, None, None)
+    if None in found or len(set(found)) < len(found):
+        column.merge(found)
+    return column.attribute
 
 
 def _settle(

@@ -24,6 +24,7 @@ from mlcli.io.write_kernel import NUMBER_BYTES, Printer
 
 _SUFFIXES: dict[str, Format] = {".arff": "arff", ".csv": "csv", ".tsv": "tsv"}
 _BLOCK_CELLS = 200_000
+_IS_BARE_WORD = re.compile(r"""(?!\?\Z)[^\0- \s,%{}'"\\]+""").fullmatch
 _NEEDS_CSV_QUOTES = re.compile(r'[",;|\t\n\r]|^[#\s]|\s$')
 
 
@@ -67,11 +68,12 @@ def write(
 
 def arff_word(text: str) -> str:
     """liac-arff's quoting, which misses the empty word, `?` and braces."""
+    if _IS_BARE_WORD(text):
+        return text
     from arff import encode_string
 
     word: str = encode_string(text)
-    misread = text in ("", "?") or any(char in text for char in "{}\x1a\x1b")
-    return f"'{word}'" if word == text and misread else word
+    return f"'{word}'" if word == text else word
 
 
 def _arff_name(name: str) -> str:

@@ -1,5 +1,5 @@
 import gzip
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -157,6 +157,16 @@ def test_refusals_name_the_line_and_the_cause(load, content, line, mention):
     assert caught.value.file.endswith("bad.arff")
 
 
+def test_many_dates_match_the_standard_library(load):
+    moments = [datetime(1890, 1, 1) + timedelta(seconds=i * 7_654_321) for i in range(900)]
+    lines = "".join(f"{moment:%d.%m.%Y-%H%M%S}\n" for moment in moments)
+    content = f"@attribute d date dd.MM.yyyy-HHmmss\n@data\n{lines}"
+    assert load(content).to_rows() == [[moment] for moment in moments]
+    for wrong in ("29.02.1900-000000", "01.01.2000-240000", "01/01/2000-000000"):
+        with pytest.raises(DataError, match="line 903"):
+            load(content + wrong)
+
+
 def test_pieces_keep_the_order_and_report_the_first_fault(load, monkeypatch):
     monkeypatch.setattr(arff_reader, "PIECE_BYTES", 20)
     lines = [f"{i},red\n" + "% note\n\n" * (i % 3) for i in range(200)]
@@ -166,7 +176,7 @@ def test_pieces_keep_the_order_and_report_the_first_fault(load, monkeypatch):
 
 
 def test_options_apply_to_arff(load):
-    content = "@relation r\n@attribute a real\n@attribute b {10,9}\n@attribute c real\n@data\n2,9,0\n1,10,0\n"
+    content = "@attribute a real\n@attribute b {10,9}\n@attribute c real\n@data\n2,9,0\n1,10,0\n"
     data = load(content, nominal=("a",), numeric=("2",), ignore=("last",), class_column=1)
     assert data.attributes == (Attribute("a", "nominal", ("1", "2")), Attribute("b"))
     assert (data.to_rows(), data.class_index) == ([["2", 9], ["1", 10]], 0)

@@ -34,7 +34,8 @@ def test_sigterm_changes_nothing(old, tmp_path):
     script = (
         "import signal, sys; from mlcli.io.atomic import atomic_outputs\n"
         "assert 'numpy' not in sys.modules\n"
-        "with atomic_outputs(sys.argv[1:]) as (f,): f.write(b'x'); signal.raise_signal(signal.SIGTERM)"
+        "with atomic_outputs(sys.argv[1:]) as (f,):\n"
+        "    f.write(b'x'); signal.raise_signal(signal.SIGTERM)"
     )
     assert subprocess.run([sys.executable, "-c", script, old]).returncode == -signal.SIGTERM
     assert contents(tmp_path) == {"old": "old"}

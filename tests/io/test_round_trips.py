@@ -82,7 +82,7 @@ def test_csv_reads_back_or_is_refused(data, format):
         check_losses(data, format, allowed=False)
     except DataError:
         assume(False)
-    # A column that holds its own name, in a file where every cell needs quotes, may hide the header.
+    # Where every cell needs quotes, a column that holds its own name may hide the header.
     assume(not any(each.name in each.values for each in data.attributes))
     worded = tuple(each.name for each in data.attributes if each.values)
     back = read_csv(Text(written(data, format), "test"), ReadOptions(None, nominal=worded), "r")

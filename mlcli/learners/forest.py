@@ -133,7 +133,7 @@ class Forest(Learner):
             *tracked(parallel_stream(grow, seeds), self.trees, "trees"), strict=True
         )
         votes = summed_answers(trees, problem.cells, rows, classes, asked=unseen)
-        voters = np.sum(unseen, axis=0, dtype=np.float64)
+        voters = np.array(unseen).sum(axis=0, dtype=np.float64)
         loss = _out_of_bag_loss(votes, voters, problem.cells[-1, rows], weights)
         return FittedForest(tuple(trees), classes, features, loss)
 

@@ -42,7 +42,7 @@ FOR_LABELS = {
     "OneR": ["", "-B 2 -s 3 -x 5", "-B 20 -split-percentage 50 -preserve-order"],
     "NaiveBayes": ["", "-s 4 -x 3 -m COSTS.cost", "-T DATA -p 0 -distribution"],
     "DecisionStump": ["", "-s 9 -x 4", "-split-percentage 60 -p 0"],
-    "Logistic": ["-R 1 -x 3", "-R 0.01 -split-percentage 66"],
+    "Logistic": ["-R 1 -x 3", "-R 0.01 -split-percentage 66", "-x 5"],
     "RandomForest": ["-I 50 -x 5 -v", "-I 30 -K 3 -depth 6 -S 2 -x 5 -v"],
     "FilteredClassifier": [
         f"-x 3 -W {BAYES}",
@@ -108,6 +108,8 @@ class Case:
     data: Path
     words: tuple[str, ...]
     files: dict[str, str]
+    has_missing: bool
+    has_empty_class: bool
 
     @property
     def group(self) -> str:
@@ -126,11 +128,14 @@ def cases(path: Path) -> Iterator[Case]:
     cost_file = f"costs{labels}.cost"
     files = {cost_file: "\n".join(["% Rows are actual classes", f"{labels} {labels}", *rows, ""])}
     filled = {"DATA": str(path), "COSTS.cost": cost_file, "COSTS": f"[{'; '.join(rows)}]"}
+    has_missing = bool(np.isnan(data.cells).any())
+    has_empty_class = bool(labels) and not data.class_weights().all()
     most = 2 if data.cells.size > LARGE else None
 
     def case(line: str) -> Case:
         name, *words = shlex.split(line)
-        return Case(path, (resolve(name, JOBS), *(filled.get(each, each) for each in words)), files)
+        words = [resolve(name, JOBS), *(filled.get(each, each) for each in words)]
+        return Case(path, tuple(words), files, has_missing, has_empty_class)
 
     yield case("Instances DATA")
     yield from (case(f"{line} -i DATA") for line in FILTERS[:most])

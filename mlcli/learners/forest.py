@@ -11,7 +11,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.limits import check_cells
-from mlcli.core.options import option, preset
+from mlcli.core.options import compat_option, option, preset
 from mlcli.core.progress import tracked
 from mlcli.core.random_kernel import Random
 from mlcli.core.threads import parallel_stream
@@ -94,6 +94,7 @@ class Forest(Learner):
     criterion: str = preset(Tree, "criterion", "gini")
     binary: bool = preset(Tree, "binary", True)
     missing: str = preset(Tree, "missing", "branch")
+    compat: str = compat_option("counts drawn attributes even where they cannot split the node")
 
     def prepare(self, data: Dataset) -> None:
         ranks_of(data)
@@ -115,6 +116,7 @@ class Forest(Learner):
             binary=self.binary,
             shares_missing=self.missing == "share",
             features=features,
+            counts_every_draw=self.compat == "weka",
         )
         # A row's weight scales its draws; the lightest row drawn once can still fill a leaf.
         unit_weights = weights / weights.min()

@@ -106,7 +106,7 @@ _SCHEMES = (
     Scheme(
         "weka.classifiers.trees.RandomForest",
         LEARNERS,
-        "forest:features=log2,criterion=info_gain,binary=false,missing=share",
+        "forest:features=log2,criterion=info_gain,binary=false,missing=share,compat=weka",
         (
             Fixed("-P", "100"),
             Value("-I", "trees"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from mlcli.core.arrays import Floats
 from mlcli.core.learner import Learner, Schema
 from mlcli.learners.bayes.predictor import NaiveBayes
 from mlcli.learners.linear.classifier import LinearClassifier
@@ -12,6 +13,8 @@ from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.least_squares import Regression
 from mlcli.learners.linear.logistic import Logistic
 from mlcli.weka.text import aligned, in_full, rounded
+
+_LARGEST_PLAIN = 1e10
 
 
 def _room(numbers: Iterable[float]) -> int:
@@ -75,26 +78,41 @@ def linear_regression(_: Learner, regression: Regression, schema: Schema) -> str
     return f"\nLinear Regression Model\n\n{schema[-1].name} =\n\n{equation}"
 
 
-def logistic(learner: Logistic, fitted: LinearClassifier, schema: Schema) -> str:
+def _by_declared_label(fitted: LinearClassifier) -> tuple[Floats, Floats]:
+    """Intercepts and slopes for every label but the last. One with no rows is never predicted."""
     intercepts, slopes = fitted.equations.in_user_units()
-    labels = [schema[-1].values[label] for label in fitted.labels[: len(intercepts)]]
-    columns = _columns(fitted.equations, schema)
+    all_intercepts = np.full(fitted.declared_labels, -np.inf)
+    all_slopes = np.zeros((fitted.declared_labels, slopes.shape[1]))
+    all_intercepts[fitted.labels] = 0
+    scored = fitted.labels[: len(intercepts)]
+    all_intercepts[scored], all_slopes[scored] = intercepts, slopes
+    return all_intercepts[:-1], all_slopes[:-1]
+
+
+def logistic(learner: Logistic, fitted: LinearClassifier, schema: Schema) -> str:
+    intercepts, slopes = _by_declared_label(fitted)
+    labels, columns = schema[-1].values[:-1], _columns(fitted.equations, schema)
     with np.errstate(over="ignore"):
         odds = np.exp(slopes)
-    margin = max([len("Intercept"), *(len(name) + 2 for _, name in columns)])
-    width = max([_room([*slopes.flat, *odds.flat, *intercepts]), *map(len, labels)]) + 2
 
-    def table(title: str, rows: Sequence[tuple[str, np.ndarray]]) -> list[str]:
+    def cells(numbers: Floats) -> list[str]:
+        return [in_full(n) if n > _LARGEST_PLAIN else rounded(n, 4) for n in numbers.tolist()]
+
+    coefficients = [(name, cells(slopes[:, column])) for column, name in columns]
+    ratios = [(name, cells(odds[:, column])) for column, name in columns]
+    margin = max(map(len, ["Intercept", *(name for _, name in columns)])) + 2
+    texts = [cell for _, row in (*coefficients, *ratios) for cell in row]
+    width = max(map(len, ["Class", *labels, *texts])) + 2
+
+    def table(title: str, rows: Sequence[tuple[str, list[str]]]) -> list[str]:
         return [
             title,
             _row("", margin, ["Class"], width),
             _row("Variable", margin, labels, width),
             "=" * (margin + width * len(labels)),
-            *(_row(name, margin, [rounded(n, 4) for n in row], width) for name, row in rows),
+            *(_row(name, margin, row, width) for name, row in rows),
         ]
 
-    by_column = [(name, slopes[:, column]) for column, name in columns]
     lines = [f"Logistic Regression with ridge parameter of {in_full(learner.ridge)}"]
-    lines += [*table("Coefficients...", [*by_column, ("Intercept", intercepts)]), "", ""]
-    lines += table("Odds Ratios...", [(name, odds[:, column]) for column, name in columns])
-    return "\n".join([*lines, ""])
+    lines += [*table("Coefficients...", [*coefficients, ("Intercept", cells(intercepts))]), "", ""]
+    return "\n".join([*lines, *table("Odds Ratios...", ratios), ""])

@@ -42,8 +42,11 @@ class Finder(ABC):
             own_points = self.voters.point_of[own_rows]
         with np.errstate(all="ignore"):
             starts, points, distances = self._search(data, k, own_points)
-            relative = np.minimum(self.as_reported(distances) / self.yardstick, 1e150)
+            relative = np.minimum(self._relative(self.as_reported(distances)), 1e150)
         return Neighbours(starts, points, distances, relative, own_rows, own_points)
+
+    def _relative(self, distances: Floats) -> Floats:
+        return distances / self.yardstick
 
     def as_reported(self, distances: Floats) -> Floats:
         """The metric's own distances, from those that the search compares."""
@@ -71,7 +74,10 @@ class CoordinateFinder(Finder):
             self.voters = Voters.of(rows, examples.target, examples.weights, examples.classes)
             points = rows if len(self.voters.rows_at) == len(rows) else rows[self.voters.first_rows]
             self._index = Index(self._space(*ends, points), points, self.voters.rows_at)
-        self.yardstick = np.sqrt(max(len(examples.cells), 1))
+
+    def _relative(self, distances: Floats) -> Floats:
+        # In this order, as in WEKA, since the last bits decide ties between probabilities.
+        return np.sqrt(distances * distances / max(len(self._examples.cells), 1))
 
     def _space(self, low: Floats, high: Floats, points: Floats) -> Space:
         if not len(self._columns):

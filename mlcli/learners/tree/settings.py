@@ -17,4 +17,5 @@ class Growth:
     mdl: bool = False
     min_gap: float = 0.0
     features: int = 0
+    counts_every_draw: bool = False
     seed: int = 0

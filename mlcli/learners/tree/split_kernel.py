@@ -48,6 +48,7 @@ class Splitter:
     min_gap: cython.double
     tolerance: cython.double
     features: cython.int
+    counts_every_draw: cython.bint
     seed: cython.ulonglong
     # The batch.
     batch_rows: cython.const[cython.int][::1]
@@ -108,6 +109,7 @@ class Splitter:
         self.min_gap = growth.min_gap
         self.tolerance = EPSILON if self.by_ratio else 1e-10
         self.features = growth.features
+        self.counts_every_draw = growth.counts_every_draw
         self.seed = growth.seed
         self.cut = 0
 
@@ -200,8 +202,10 @@ class Splitter:
                 # Among equal scores the first drawn wins, so that no column is favoured.
                 self.found[node, self.drawn[i], 1] -= 4 * self.tolerance * usable
                 usable += 1
-                if usable == self.features:
-                    break
+            if usable == self.features or (
+                self.counts_every_draw and usable and i + 1 >= self.features
+            ):
+                break
 
     @cython.cfunc
     @cython.nogil

@@ -29,10 +29,10 @@ class Ranges:
 
 
 class Finder(ABC):
-    """`yardstick` is the distance that counts as 1 when votes are weighed."""
+    """A yardstick is the distance that counts as 1 when votes are weighed."""
 
     voters: Voters
-    yardstick: float
+    squared_yardstick: float
     queries_at_once = 256
 
     def find(self, data: Dataset, k: int, own_rows: Ints | None = None) -> Neighbours:
@@ -42,11 +42,10 @@ class Finder(ABC):
             own_points = self.voters.point_of[own_rows]
         with np.errstate(all="ignore"):
             starts, points, distances = self._search(data, k, own_points)
-            relative = np.minimum(self._relative(self.as_reported(distances)), 1e150)
+            # In WEKA's order, since the last bits decide ties between probabilities.
+            relative = np.sqrt(self.as_reported(distances) ** 2 / self.squared_yardstick)
+            relative = np.minimum(relative, 1e150)
         return Neighbours(starts, points, distances, relative, own_rows, own_points)
-
-    def _relative(self, distances: Floats) -> Floats:
-        return distances / self.yardstick
 
     def as_reported(self, distances: Floats) -> Floats:
         """The metric's own distances, from those that the search compares."""
@@ -74,10 +73,7 @@ class CoordinateFinder(Finder):
             self.voters = Voters.of(rows, examples.target, examples.weights, examples.classes)
             points = rows if len(self.voters.rows_at) == len(rows) else rows[self.voters.first_rows]
             self._index = Index(self._space(*ends, points), points, self.voters.rows_at)
-
-    def _relative(self, distances: Floats) -> Floats:
-        # In this order, as in WEKA, since the last bits decide ties between probabilities.
-        return np.sqrt(distances * distances / max(len(self._examples.cells), 1))
+        self.squared_yardstick = max(len(examples.cells), 1)
 
     def _space(self, low: Floats, high: Floats, points: Floats) -> Space:
         if not len(self._columns):
@@ -106,7 +102,7 @@ class CosineFinder(CoordinateFinder):
 
     def __init__(self, examples: Examples, ranges: Ranges) -> None:
         super().__init__(examples, ranges)
-        self.yardstick = 1
+        self.squared_yardstick = 1
 
     def _space(self, low: Floats, high: Floats, points: Floats) -> Space:
         ones = np.ones(points.shape[1])
@@ -148,7 +144,7 @@ class EditFinder(Finder):
             for j in self._columns
         }
         longest = (self._weights[j] * max(map(len, texts)) for j, texts in self._texts.items())
-        self.yardstick = sum(longest) or 1
+        self.squared_yardstick = sum(longest) ** 2 or 1
         self.queries_at_once = max(1, min(256, 4_000_000 // len(self.voters.rows_at)))
 
     def _search(self, data: Dataset, k: int, own_points: Ints) -> tuple[Any, Any, Any]:

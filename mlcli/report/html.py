@@ -43,7 +43,7 @@ footer { margin-top: 2rem; color: #666; font-size: .8rem; }
   th, td { padding: .15rem .4rem; }
   .table { overflow: visible; }
   .wide { font-size: 6.5pt; }
-  .wide th, .wide td { padding: .1rem .15rem; }
+  .wide th, .wide td { padding: .1rem .22rem; }
   img { max-height: 235mm; }
 }
 """

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from mlcli.core.arrays import Floats
 from mlcli.evaluate.classification import Classification
+from mlcli.evaluate.evaluation import ratio
 from mlcli.report.document import percent
 from mlcli.report.pictures.scale import slant_if_crowded
 from mlcli.report.pictures.style import COLOURS, GREY, INK, MARKERS, Entry, canvas, legend, mark
@@ -77,12 +78,12 @@ def _count_text(weight: float) -> str:
 
 def _draw_matrix(axes: Axes, matrix: Floats, names: list[str], side: float) -> None:
     rows, columns = matrix.shape
-    shares = np.nan_to_num(matrix / matrix.sum(axis=1, keepdims=True))
+    shares = np.nan_to_num(ratio(matrix, matrix.sum(axis=1, keepdims=True)))
     edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
     axes.pcolormesh(*edges, shares, cmap="Blues", vmin=0, vmax=1.1, ec="white", lw=0.8)
     texts = {(i, j): _count_text(n) for (i, j), n in np.ndenumerate(matrix) if n or rows <= 8}
-    size = min(14, side * 72 / columns * 0.8 / max([1.8, *map(ems, texts.values())]))
     for (i, j), text in texts.items():
+        size = min(14, side * 72 / columns * 0.8 / max(1.8, ems(text)))
         colour = "white" if shares[i, j] > 0.6 else INK if matrix[i, j] else GREY
         axes.text(j, i, text, ha="center", va="center", size=size, color=colour)
     axes.set_xticks(range(columns), names)
@@ -108,9 +109,9 @@ def _draw_roc(axes: Axes, result: Classification, labels: list[int], *, roomy: b
     for label in rest[:: len(rest) // _MOST_GREY_CURVES + 1]:
         axes.plot(*roc_points(result, label), color=GREY, lw=0.5)
     named, totals, confusion = labels[:MOST_CURVES], result.class_rows, result.confusion
-    names = distinct([result.labels[label] for label in named], 11)
+    names = distinct(result.labels, 11)
     entries: list[Entry] = []
-    for place, (label, name) in enumerate(zip(named, names, strict=True)):
+    for place, label in enumerate(named):
         slot = label if len(result.labels) <= len(COLOURS) else place
         colour, marker, hits = COLOURS[slot], MARKERS[slot], confusion[label, label]
         axes.plot(*roc_points(result, label), color=colour, lw=1.8)
@@ -118,7 +119,9 @@ def _draw_roc(axes: Axes, result: Classification, labels: list[int], *, roomy: b
         style = {"mec": INK, "mew": 0.5, "ms": 7}
         axes.plot(false_rate, hits / totals[label], marker, color=colour, zorder=3, **style)  # type: ignore[arg-type]
         area = result.class_roc_area[label]
-        entries.append((mark(marker, colour, ls="-", lw=1.8, **style), f"{area:.3f}  {name}"))
+        entries.append(
+            (mark(marker, colour, ls="-", lw=1.8, **style), f"{area:.3f}  {names[label]}")
+        )
     axes.set(xlabel="false positive rate", ylabel="true positive rate", title="ROC curves")
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     if roomy:

@@ -20,7 +20,7 @@ from mlcli.report.pictures.style import (
     point_size,
     tint,
 )
-from mlcli.report.pictures.text import inches, short, subject
+from mlcli.report.pictures.text import distinct, inches, short, subject
 from mlcli.report.pictures.view import View
 
 _MOST_BORDER_CELLS = 40_000
@@ -46,7 +46,7 @@ def draw_regions(view: View) -> Figure:
     boxes = model.predictor if isinstance(model.predictor, Boxes) else None
     figure = canvas(
         6.3 + max(inches(key.names), 1.3 if boxes else 0.9),
-        max(4.6, 0.215 * (len(key) + 4 + 4 * bool(boxes))),
+        max(4.6 + scales[0].slant_room, 0.215 * (len(key) + 4 + 4 * bool(boxes))),
         f"Decision regions of {subject(view.spec, data.name)}",
         view.slice_remark("The regions are"),
         "A row is judged on all its values, so its answer may differ from its region."
@@ -66,7 +66,9 @@ def draw_regions(view: View) -> Figure:
     if boxes:
         entries += draw_boxes(axes, view, boxes, key, extent)
     else:
-        _name_regions(axes, regions, target.values, extent, places)
+        # Beside an axis of actual classes, a bare name would be taken for one of those.
+        names = ["says " * (len(view.scales) == 1) + name for name in distinct(target.values, 12)]
+        _name_regions(axes, regions, names, extent, places)
         if (regions < 0).any():
             entries.append((Patch(fc="white", ec=MUTED), "no answer"))
     scales[0].label(axes, "x")
@@ -131,7 +133,7 @@ def _scatter(
 def _name_regions(
     axes: Axes,
     regions: np.ndarray,
-    labels: tuple[str, ...],
+    names: list[str],
     extent: tuple[float, float, float, float],
     places: list[Floats],
 ) -> None:
@@ -142,12 +144,12 @@ def _name_regions(
     crowd = np.histogram2d(places[1], places[0], side, [(bottom, top), (left, right)])[0] > 0
     areas = np.bincount(coarse[coarse >= 0], minlength=1)
     for label in np.argsort(-areas, kind="stable")[:_MOST_NAMES]:
-        name = short(labels[label], 12)
+        name = names[label]
         free = (coarse == label) & ~crowd
         spot = _roomiest(free, int(inches([name]) / 4.8 * side / 2) + 1)
         if spot is not None:
             y, x = (np.array(spot) + 0.5) / side
-            style = {"ha": "center", "va": "center", "style": "italic", "color": MUTED}
+            style = {"ha": "center", "va": "center", "color": MUTED}
             axes.text(x, y, name, transform=axes.transAxes, **style)  # type: ignore[arg-type]
 
 

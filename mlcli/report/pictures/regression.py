@@ -39,7 +39,7 @@ def draw_fit(view: View) -> Figure:
     actual, predicted = drawable(data.target), drawable(view.model.predictions(data).predicted)
     figure = canvas(
         8,
-        5.4,
+        5.4 + scale.slant_room,
         f"Fit of {subject(view.spec, data.name)}",
         view.slice_remark("The curve is"),
         "A residual is measured from the prediction for the whole row, which may lie off the curve."
@@ -74,7 +74,7 @@ def draw_surface(view: View) -> Figure:
     target, (across, up) = data.class_attribute, view.scales
     figure = canvas(
         10.5,
-        4.4,
+        4.4 + across.slant_room,
         f"Fit of {subject(view.spec, data.name)}",
         "The background is the prediction, and each point has the colour of its actual value.",
         view.slice_remark("The background is"),

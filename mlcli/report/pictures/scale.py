@@ -10,7 +10,7 @@ from mlcli.core.arrays import Floats
 from mlcli.core.attribute import EPOCH, Attribute
 from mlcli.core.random_kernel import Random
 from mlcli.report.pictures.style import drawable
-from mlcli.report.pictures.text import distinct, ems, short
+from mlcli.report.pictures.text import distinct, ems, inches, short
 
 MOST_VALUES = 32
 _DAY = 86_400_000
@@ -45,6 +45,12 @@ class Scale:
             places += (noise - 0.5) * 0.6
         return places
 
+    @property
+    def slant_room(self) -> float:
+        """The inches of height that the labels need if they have to be turned."""
+        words = inches([short(value, 11) for value in self.attribute.values[:MOST_VALUES]])
+        return 0.7 * words * (words * len(self.attribute.values) > 4.5)
+
     def steps(self, count: int) -> Floats:
         """The cells at the centres of about `count` equal stretches of the side."""
         if self.attribute.is_nominal:
@@ -56,7 +62,7 @@ class Scale:
     ) -> None:
         """`length` is about that of the side, in inches."""
         attribute, axis = self.attribute, axes.xaxis if side == "x" else axes.yaxis
-        name = short(attribute.name, 14 if small else 24)
+        name = short(attribute.name, 14 if small else 26 if side == "x" else 20)
         if attribute.is_nominal:
             if len(self.values) < len(attribute.values):
                 name += "\n" if small else " "
@@ -94,7 +100,7 @@ class Scale:
 
 def slant_if_crowded(axes: Axes, names: list[str], length: float, points: float = 10) -> None:
     """Turn the labels under an axis of `length` inches if they would touch."""
-    if names and (max(map(ems, names)) + 0.1) * points / 72 * len(names) > length:
+    if names and (max(map(ems, names)) + 0.25) * points / 72 * len(names) > length:
         for text in axes.get_xticklabels():
             upright = length * 72 / len(names) < 1.5 * points
             angle, level = (90, "center") if upright else (45, "top")

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Polygon, Rectangle
 
 from mlcli.core.arrays import Floats
+from mlcli.evaluate.evaluation import ratio
 from mlcli.report.pictures.style import BLUE, GREY, INK, RED, Entry, canvas, legend, mark, tint
 from mlcli.theory.half_spaces import HalfSpace
 from mlcli.theory.shatter import Labelling, Shattering
@@ -71,7 +72,9 @@ def _numbers(shattering: Shattering) -> list[int]:
 def _in_panel(values: Floats) -> Floats:
     """Each row stretched to fill a panel, which keeps boxes boxes and lines lines."""
     values = values / np.abs(values).max(axis=1, keepdims=True).clip(min=1e-300)
-    shares = (values - values.min(axis=1, keepdims=True)) / np.ptp(values, axis=1, keepdims=True)
+    shares = ratio(
+        values - values.min(axis=1, keepdims=True), np.ptp(values, axis=1, keepdims=True)
+    )
     return np.asarray(_INSET + (1 - 2 * _INSET) * np.nan_to_num(shares, nan=0.5))
 
 

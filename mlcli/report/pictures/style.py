@@ -25,6 +25,7 @@ COLOURS = (
 )
 BLUE, ORANGE, RED = COLOURS[0], COLOURS[1], COLOURS[5]
 MARKERS = "os^DvPX<>*p"
+MOST_CLASSES = 20
 LARGEST = 1e150
 """Past this, the sums that lay out an axis overflow."""
 
@@ -120,13 +121,14 @@ def plain_log(axes: Axes, side: str) -> None:
 
 
 class Key:
-    """A colour and a shape for each class. Past `most` classes, the rarest share grey."""
+    """A colour and a shape for each class. Of very many, all but the commonest are grey."""
 
-    def __init__(self, labels: Sequence[str], weights: np.ndarray, most: int = 20) -> None:
+    def __init__(self, labels: Sequence[str], weights: Floats) -> None:
         shown = np.arange(len(labels))
-        if len(labels) > most:
-            shown = np.sort(np.argsort(-weights, kind="stable")[: min(most - 1, len(COLOURS))])
-        self.names = distinct([labels[label] for label in shown.tolist()])
+        if len(labels) > MOST_CLASSES:
+            shown = np.sort(np.argsort(-weights, kind="stable")[: len(COLOURS)])
+        names = distinct(labels)
+        self.names = [names[label] for label in shown.tolist()]
         self.colours = [COLOURS[slot % len(COLOURS)] for slot in range(len(shown))]
         self.markers = [MARKERS[slot % len(MARKERS)] for slot in range(len(shown))]
         self.hatches = ["////" * (slot >= len(COLOURS)) for slot in range(len(shown))]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
@@ -23,7 +24,7 @@ _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 def _characters(family: str) -> frozenset[str]:
     try:
         path = font_manager.findfont(
-            font_manager.FontProperties([family]), fallback_to_default=False
+            font_manager.FontProperties(family=[family]), fallback_to_default=False
         )
         font = font_manager.get_font(path)
     except (OSError, RuntimeError, ValueError):
@@ -35,7 +36,7 @@ def _characters(family: str) -> frozenset[str]:
 def _advance(character: str) -> float:
     if character not in _characters(FONT):
         return 0.0 if unicodedata.combining(character) else 1.1
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([FONT])))
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[FONT])))
     font.set_size(100, 72)
     return float(font.load_char(ord(character)).linearHoriAdvance) / 65536 / 100
 
@@ -64,11 +65,10 @@ def short(text: str, width: float = 16) -> str:
 
 
 def distinct(texts: Sequence[str], width: float = 16) -> list[str]:
-    """Each one `short`, and numbered if that would make two look alike."""
+    """Each one `short`, with its number where that makes two look alike."""
     names = [short(text, width) for text in texts]
-    if len(set(names)) == len(set(texts)):
-        return names
-    return [f"{number}: {name}" for number, name in enumerate(names, 1)]
+    uses = Counter(dict(zip(texts, names, strict=True)).values())
+    return [f"{name} [{k}]" if uses[name] > 1 else name for k, name in enumerate(names, 1)]
 
 
 def subject(spec: str, data_name: str) -> str:

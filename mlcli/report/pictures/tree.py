@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -13,13 +14,22 @@ from matplotlib.patches import FancyBboxPatch, Rectangle
 from mlcli.core.arrays import Floats
 from mlcli.learners.tree.outline import Outline, count_branches
 from mlcli.report.pictures.style import GREY, INK, MUTED, Key, canvas, legend, tint
-from mlcli.report.pictures.text import inches, short
+from mlcli.report.pictures.text import distinct, inches, short
 
-READABLE_DEPTH, READABLE_ENDS = 6, 14
-MOST_ENDS = 100
-_MOST_BRANCHES = 8
 _HEIGHT, _LEVEL, _GAP = 0.62, 1.14, 0.1
 """In inches, like all places here."""
+
+
+@dataclass(frozen=True)
+class _Room:
+    depth: int
+    width: float
+    ends: int
+    branches: int
+
+
+_READABLE = _Room(depth=6, width=11.5, ends=20, branches=10)
+_MOST = _Room(depth=30, width=80, ends=100, branches=40)
 
 
 @dataclass
@@ -47,10 +57,26 @@ class _Box:
             yield from child.walk()
 
 
+class _Names(Outline):
+    """An outline that also knows the short form of each name, with no two alike."""
+
+    @cached_property
+    def attributes(self) -> list[str]:
+        return distinct([each.name for each in self.schema], 12)
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return distinct(self.schema[-1].values, 12)
+
+    def short_answer(self, node: int) -> str:
+        return self._labels[int(self.nodes.answer[node])] if self._labels else self.answer(node)
+
+
 def draw_tree(outline: Outline, title: str, depth: int | None = None) -> Figure:
-    """With a `depth`, every node down to it is drawn, up to `MOST_ENDS` side by side."""
+    """With a `depth`, every node down to it is drawn, as far as the largest picture allows."""
     nodes, target = outline.nodes, outline.schema[-1]
-    root = _unfold(outline, depth or READABLE_DEPTH, MOST_ENDS if depth else READABLE_ENDS)
+    names = _Names(nodes, outline.schema)
+    root = _unfold(names, replace(_MOST, depth=depth) if depth else _READABLE)
     spans = _arrange(root)
     boxes = list(root.walk())
     for box in boxes:
@@ -97,28 +123,29 @@ def _rows(weight: float) -> str:
     return f"{_amount(weight)} row{'s' * (_amount(weight) != '1')}"
 
 
-def _node_box(outline: Outline, node: int, depth: int, branch: str) -> _Box:
+def _node_box(outline: _Names, node: int, depth: int, branch: str) -> _Box:
     """The node as an end of the picture, with its majority answer."""
     detail = _rows(outline.nodes.weight[node])
     cut = bool(outline.nodes.attribute[node] >= 0)
     if not cut and (errors := outline.errors(node)) >= 0.05:
         detail += f", {_amount(errors)} wrong"
-    return _Box([node], depth, branch, short(outline.answer(node), 12) + " …" * cut, detail, cut)
+    return _Box([node], depth, branch, outline.short_answer(node) + " …" * cut, detail, cut)
 
 
-def _children(outline: Outline, parent: _Box, most: int) -> list[_Box]:
+def _children(outline: _Names, parent: _Box, most: int) -> list[_Box]:
     """The branches. Of more than `most`, the smallest share one box."""
     branches, weights = list(outline.branches_of(parent.nodes[0])), outline.nodes.weight
     sizes = np.array([0 if each.node is None else weights[each.node] for each in branches])
     order = np.argsort(-sizes, kind="stable").tolist()
     kept = sorted(order if len(order) <= most else order[: most - 1])
     boxes, depth = [], parent.depth + 1
-    for branch in (branches[place] for place in kept):
-        text = short(branch.condition.outcome, 12)
+    outcomes = distinct([branches[place].condition.outcome for place in kept], 12)
+    for place, text in zip(kept, outcomes, strict=True):
+        branch = branches[place]
         for sign, symbol in ("<= ", "≤ "), ("!= ", "≠ "):
             text = symbol + text.removeprefix(sign) if text.startswith(sign) else text
         if branch.node is None:
-            boxes.append(_Box([], depth, text, short(outline.answer(branch.parent), 12), "no rows"))
+            boxes.append(_Box([], depth, text, outline.short_answer(branch.parent), "no rows"))
         else:
             boxes.append(_node_box(outline, branch.node, depth, text))
     if rest := order[len(kept) :]:
@@ -130,21 +157,29 @@ def _children(outline: Outline, parent: _Box, most: int) -> list[_Box]:
     return boxes
 
 
-def _unfold(outline: Outline, most_depth: int, most_ends: int) -> _Box:
+def _unfold(outline: _Names, room: _Room) -> _Box:
     """Open the nodes with the most rows first, while there is room."""
     nodes, root, order = outline.nodes, _node_box(outline, 0, 0, ""), count()
-    most_branches = _MOST_BRANCHES if most_ends == READABLE_ENDS else 4 * _MOST_BRANCHES
-    waiting, ends = [(0.0, next(order), root)] if root.cut else [], 1
+
+    def fits() -> bool:
+        if sum(not box.children for box in root.walk()) > room.ends:
+            return False
+        lows, highs = zip(*_arrange(root), strict=True)
+        return bool(max(highs) - min(lows) <= room.width)
+
+    waiting = [(0.0, next(order), root)] if root.cut else []
     while waiting:
         box = heapq.heappop(waiting)[-1]
-        children = _children(outline, box, most_branches)
-        if ends + len(children) - 1 > most_ends:
+        answer, box.title = box.title, outline.attributes[nodes.attribute[box.nodes[0]]]
+        box.children = _children(outline, box, room.branches)
+        while box is root and len(box.children) > 2 and not fits():
+            box.children = _children(outline, box, len(box.children) - 1)
+        if not fits():
+            box.title, box.children = answer, []
             continue
-        ends += len(children) - 1
-        box.children, box.cut = children, False
-        box.title = short(outline.schema[nodes.attribute[box.nodes[0]]].name, 12)
-        for child in children:
-            if child.cut and not child.merged and child.depth < most_depth:
+        box.cut = False
+        for child in box.children:
+            if child.cut and not child.merged and child.depth < room.depth:
                 heapq.heappush(waiting, (-nodes.weight[child.nodes[0]], next(order), child))
     return root
 

@@ -96,8 +96,20 @@ def use(model, data):
     model.explain(data.take(data.cell_rows()[:5]))
 
 
+def causes(error):
+    while error := error.__context__:
+        yield error
+
+
+def is_stray_index(error):
+    return isinstance(error, IndexError) and "buffer access" in str(error)
+
+
 def main(seconds, seed):
     warnings.simplefilter("ignore")
+    # The loader turns any exception into a refusal, and some kernels cannot raise at all.
+    strays = []
+    sys.unraisablehook = lambda unraisable: strays.append(unraisable.exc_value)
     chance, models = random.Random(seed), list(examples())
     cases = loaded = 0
     deadline = time.monotonic() + seconds
@@ -107,12 +119,16 @@ def main(seconds, seed):
         path.write_bytes(damaged(model, chance))
         cases += 1
         try:
-            with suppress(mlcli.DataError):
+            try:
                 forged = mlcli.load(path)
                 loaded += 1
                 # Not every learner explains itself.
                 with suppress(mlcli.UsageError):
                     use(forged, data)
+            except mlcli.DataError as refusal:
+                strays += filter(is_stray_index, causes(refusal))
+            if strays:
+                raise strays[0]
         except BaseException:
             print(f"case {cases} of seed {seed} ({model.spec()}) is in {path}", file=sys.stderr)
             raise

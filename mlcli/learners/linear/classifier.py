@@ -102,7 +102,7 @@ class LinearClassifier(Predictor):
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
         names, count = self._names(schema), len(self.equations.intercepts)
-        if not count:
+        if len(names) == 1:
             return ["the only class of the training rows"] * len(data)
         best = self.predict(data)[:, self.labels].argmax(axis=1)
         sums = self.equations.explain(data, schema, np.minimum(best, count - 1))

@@ -108,7 +108,7 @@ class Classification(Evaluation):
         p = self.predictions
         scored = p.probabilities is not None and label < p.probabilities.shape[1]
         scores = p.probabilities[:, label] if scored else np.zeros(len(p))  # type: ignore[index]
-        return Ranking.of(np.ascontiguousarray(scores), p.actual == label, p.weights)
+        return Ranking.of(scores, p.actual == label, p.weights)
 
     @cached_property
     def class_roc_area(self) -> Floats:

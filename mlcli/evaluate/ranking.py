@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats
+from mlcli.evaluate.ranking_kernel import accept_in_turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,22 +17,31 @@ class Ranking:
 
     @staticmethod
     def of(scores: Floats, is_positive: Bools, weights: Floats) -> "Ranking":
-        positive = weights * is_positive
-        negative = weights - positive
-        # Most scores are zero when there are many classes, and those need no sorting.
-        above = np.flatnonzero(scores > 0)
-        ranked = above[np.argsort(-scores[above])]
-        last_of_tie = np.flatnonzero(np.diff(scores[ranked], append=-1))
-
-        def accepted(amounts: Floats) -> Floats:
-            return np.concatenate([[0], np.cumsum(amounts[ranked])[last_of_tie], [amounts.sum()]])
-
-        return Ranking(accepted(positive), accepted(negative))
+        # The bits of floats from 0 up sort as they do, and leave room for the class. Sorting these
+        # alone is several times quicker than sorting rows by score.
+        keys = np.fmax(scores, 0).view(np.uint64)
+        keys <<= 1
+        keys |= is_positive
+        if (weights == 1).all():
+            keys.sort()
+            weights = weights[:0]
+        else:
+            order = np.argsort(keys, kind="stable")
+            keys, weights = keys[order], weights[order]
+        positives, negatives = np.empty((2, len(keys) + 1))
+        points = accept_in_turn(keys, np.ascontiguousarray(weights, float), positives, negatives)
+        return Ranking(positives[:points], negatives[:points])
 
     def roc_area(self) -> float:
         """The share of positive-negative pairs in the right order, with ties as halves."""
         pairs = self.positives[-1] * self.negatives[-1]
-        return float(np.trapezoid(self.positives, self.negatives) / pairs) if pairs else np.nan
+        if not pairs:
+            return np.nan
+        steps = np.diff(self.negatives)
+        sides = (
+            np.einsum("i,i", steps, side) for side in (self.positives[1:], self.positives[:-1])
+        )
+        return float(sum(sides) / 2 / pairs)
 
     def precision_recall_area(self) -> float:
         if not self.positives[-1]:

@@ -8,7 +8,12 @@ import numpy as np
 from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.predictions import Predictions
 from mlcli.evaluate.classification import Classification
-from mlcli.evaluate.further import MeanErrors, class_false_positive_rate, class_matthews_correlation, f_measure
+from mlcli.evaluate.further import (
+    MeanErrors,
+    class_false_positive_rate,
+    class_matthews_correlation,
+    f_measure,
+)
 from mlcli.evaluate.ranking import Ranking
 from mlcli.evaluate.regression import Regression
 from mlcli.model.decision import Costs

@@ -3,7 +3,7 @@
 import click
 
 from mlcli.cli.options import example, jobs_option
-from mlcli.cli.output import Output, output_options
+from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import reading_options
 from mlcli.io.options import ReadOptions
 
@@ -11,7 +11,7 @@ from mlcli.io.options import ReadOptions
 @click.command("info", epilog=example("mlcli info @credit-g"))
 @click.argument("source", metavar="DATA")
 @reading_options
-@output_options
+@picture_options
 @jobs_option
 def command(source: str, reading: ReadOptions, output: Output) -> None:
     """Describe each attribute and the class.

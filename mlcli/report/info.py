@@ -9,7 +9,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing
 from mlcli.evaluate.description import ColumnSummary, Description
 from mlcli.filters.scores import entropy
-from mlcli.report.document import Block, Cell, Report, Table, Verbatim, count, percent
+from mlcli.report.document import Block, Cell, Pictures, Report, Table, Verbatim, count, percent
 
 _MOST_ATTRIBUTES = 500
 _MOST_CLASSES = 50
@@ -30,7 +30,13 @@ def info_report(description: Description) -> Report:
         blocks.extend(_class_blocks(data))
     if findings := list(_findings(description)):
         blocks.append(Verbatim(findings, "Worth a look"))
-    return Report(blocks, lambda: _json(description), lambda: _sheet(columns))
+
+    def pictures() -> Pictures:
+        from mlcli.report.pictures.histograms import draw_histograms
+
+        yield draw_histograms(data)
+
+    return Report(blocks, lambda: _json(description), lambda: _sheet(columns), pictures)
 
 
 def _has_labels(data: Dataset) -> bool:

@@ -26,10 +26,11 @@ from mlcli.report.pictures.text import distinct, inches, short
 
 MOST_PANELS = 24
 _OUTCOMES = {
-    "": ("s", INK, "baseline"),
+    "first": ("s", INK, "baseline"),
     "win": ("^", BLUE, "better"),
     "tie": ("o", MUTED, "no clear difference"),
     "loss": ("v", RED, "worse"),
+    "": ("x", MUTED, "not tested"),
 }
 
 
@@ -67,7 +68,9 @@ def draw_comparison(
     footer.set_axis_off()
     if len(names) > 1:
         entries = [(mark(marker, colour), text) for marker, colour, text in _OUTCOMES.values()]
-        legend(footer, entries, loc="center", ncols=4, handletextpad=0.2)
+        if all(each.outcome or each.reason for c in shown for each in c.standings[1:]):
+            entries.pop()
+        legend(footer, entries, loc="center", ncols=5, columnspacing=0.8, handletextpad=0.2)
     return figure
 
 
@@ -86,7 +89,7 @@ def _draw_contest(axes: Axes, contest: Contest, folds: int, repeats: int) -> Non
             where = axes.get_yaxis_transform()
             axes.text(0.02, place, "not scored", va="center", color=MUTED, transform=where)
             continue
-        marker, colour, _ = _OUTCOMES[standing.outcome or ("tie" if place else "")]
+        marker, colour, _ = _OUTCOMES[standing.outcome if place else "first"]
         axes.plot([lows[place], highs[place]], [place, place], color=colour, lw=1.8)
         axes.plot(means[place], place, marker, color=colour, ms=8)
     axes.set(title=short(contest.name), xlabel=contest.figure, ylim=(len(means) - 0.4, -0.6))

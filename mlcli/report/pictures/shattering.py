@@ -16,6 +16,7 @@ from mlcli.theory.shatter import Labelling, Shattering
 
 MOST_LABELLINGS = 256
 _SAMPLE = 64
+_MOST_LETTERS = 6
 _INSET, _PITCH = 0.2, 1.1
 _SQUARE = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
 _REGION: dict[str, Any] = {"fc": tint(BLUE, 0.28), "ec": BLUE, "lw": 1}
@@ -46,7 +47,7 @@ def draw_shattering(shattering: Shattering) -> Figure:
     axes.set(xlim=(-0.05, columns * _PITCH - 0.05), ylim=(0.95 - rows * _PITCH, 1.05), aspect=1)
     for place, number in enumerate(numbers):
         corner = np.array([place % columns, -(place // columns)]) * _PITCH
-        _draw_panel(axes, shattering, shattering.labelling(number), corner, len(numbers) <= 64)
+        _draw_panel(axes, shattering, shattering.labelling(number), corner)
     entries: list[Entry] = [
         (mark("o", BLUE), "positive"),
         (mark("s", INK, mfc="white", ms=6), "negative"),
@@ -78,9 +79,7 @@ def _in_panel(values: Floats) -> Floats:
     return np.asarray(_INSET + (1 - 2 * _INSET) * np.nan_to_num(shares, nan=0.5))
 
 
-def _draw_panel(
-    axes: Axes, shattering: Shattering, labelling: Labelling, corner: Floats, lettered: bool
-) -> None:
+def _draw_panel(axes: Axes, shattering: Shattering, labelling: Labelling, corner: Floats) -> None:
     points, hypothesis, positive = shattering.points, labelling.hypothesis, labelling.positive
     frame: dict[str, Any] = _IMPOSSIBLE if hypothesis is None else {"fc": "white", "ec": GREY}
     axes.add_patch(Rectangle(tuple(corner), 1, 1, **frame))
@@ -109,6 +108,7 @@ def _draw_panel(
     if len(region):
         axes.add_patch(Polygon(corner + region, **_REGION))
     x, y = places + corner[:, None]
+    lettered = len(x) <= _MOST_LETTERS
     size = 11 if lettered else 5
     axes.plot(x[positive], y[positive], "o", color=BLUE, ms=size + 1)
     axes.plot(x[~positive], y[~positive], "s", color=INK, mfc="white", ms=size, mew=0.8)

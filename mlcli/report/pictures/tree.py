@@ -16,6 +16,7 @@ from mlcli.learners.tree.outline import Outline, count_branches
 from mlcli.report.pictures.style import GREY, INK, MUTED, Key, canvas, legend, tint
 from mlcli.report.pictures.text import distinct, inches, short
 
+_FEWEST_BRANCHES = 5
 _HEIGHT, _LEVEL, _GAP = 0.62, 1.14, 0.1
 """In inches, like all places here."""
 
@@ -172,7 +173,7 @@ def _unfold(outline: _Names, room: _Room) -> _Box:
         box = heapq.heappop(waiting)[-1]
         answer, box.title = box.title, outline.attributes[nodes.attribute[box.nodes[0]]]
         box.children = _children(outline, box, room.branches)
-        while box is root and len(box.children) > 2 and not fits():
+        while len(box.children) > (2 if box is root else _FEWEST_BRANCHES) and not fits():
             box.children = _children(outline, box, len(box.children) - 1)
         if not fits():
             box.title, box.children = answer, []

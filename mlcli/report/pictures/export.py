@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from mlcli.report.document import Report
@@ -26,8 +27,6 @@ class Image:
 
 def images(report: Report, format: str, most: int | None = None) -> list[Image]:
     """The first `most` pictures of the report, as `svg`, `png` or `pdf`."""
-    from itertools import islice
-
     found = []
     with _studio():
         from mlcli.report.pictures.text import choose_fonts
@@ -47,16 +46,18 @@ def _studio() -> Iterator[None]:
     level, backend = log.level, os.environ.pop("MPLBACKEND", None)
     log.setLevel(logging.ERROR)
     try:
-        import matplotlib
-        import numpy as np
-
-        from mlcli.report.pictures.style import SETTINGS
-
-        with matplotlib.rc_context(), warnings.catch_warnings(), np.errstate(all="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            matplotlib.rcdefaults()
-            matplotlib.rcParams.update(SETTINGS)
-            yield
+            import matplotlib
+            import numpy as np
+
+            from mlcli.report.pictures.style import SETTINGS
+
+            with matplotlib.rc_context(), np.errstate(all="ignore"):
+                matplotlib.rcdefaults()
+                matplotlib.rcParams.update(SETTINGS)
+                yield
     finally:
         log.setLevel(level)
         if backend is not None:

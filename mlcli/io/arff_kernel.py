@@ -1,5 +1,7 @@
 """The scanner of ARFF rows. The text must end in a line feed, which stops every loop here."""
 
+# mypy: disable-error-code="valid-type"
+
 from typing import Any
 
 import cython

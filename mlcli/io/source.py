@@ -19,8 +19,8 @@ _OTHER_FORMATS = {
     b"\x89PNG": "a picture, not a table",
     b"\xfd7zXZ": "packed with xz; unpack it first",
     b"BZh91AY": "packed with bzip2; unpack it first",
-    b"\x80\x04\x95": "a model or another pickle, not a table",
-    b"\x80\x05\x95": "a model or another pickle, not a table",
+    b"\x80\x04": "a model or another pickle, not a table",
+    b"\x80\x05": "a model or another pickle, not a table",
 }
 
 

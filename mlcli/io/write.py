@@ -73,7 +73,8 @@ def arff_word(text: str) -> str:
     from arff import encode_string
 
     word: str = encode_string(text)
-    return f"'{word}'" if word == text else word
+    # liac-arff would end an attribute's name at a quote before a blank, so that one goes in octal.
+    return f"'{word}'" if word == text else re.sub(r'"(?=\s)', "042", word)
 
 
 def _arff_name(name: str) -> str:
@@ -179,9 +180,10 @@ class Writer:
         spelling = attribute.date_format or DEFAULT_DATE_FORMAT
         pattern = DatePattern(spelling)
         texts = pattern.format_all(moments)
-        needed = iso_pattern(moments)
-        if not spelling.startswith(needed) and (pattern.parse_all(texts) != moments).any():
-            spelling, texts = needed, DatePattern(needed).format_all(moments)
+        whole = np.rint(moments)
+        if (pattern.parse_all(texts) != whole).any():
+            spelling = iso_pattern(whole)
+            texts = DatePattern(spelling).format_all(whole)
         return replace(attribute, date_format=spelling), texts
 
     def write(

@@ -1,5 +1,7 @@
 """Rows as text, each number with the fewest digits that read back to the same double."""
 
+# mypy: disable-error-code="valid-type"
+
 from typing import Any
 
 import cython

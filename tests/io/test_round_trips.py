@@ -7,7 +7,7 @@ from pathlib import Path
 import arff
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from mlcli.core.attribute import Attribute
@@ -95,6 +95,7 @@ LIAC_TABLES = tables(
 
 
 @given(LIAC_TABLES)
+@example(Dataset([Attribute("a b", "nominal", ('3" nail', "it' s"))], np.array([[0.0, 1]])))
 def test_liac_arff_reads_what_we_write(data):
     theirs = arff.loads(written(data).decode())
     assert [name for name, _ in theirs["attributes"]] == data.names
@@ -165,6 +166,12 @@ def test_bytes_do_not_depend_on_threads(monkeypatch):
     monkeypatch.setattr(writing, "_BLOCK_CELLS", 100)
     with using_jobs(4):
         assert written(data, packed=True) == whole
+
+
+@pytest.mark.parametrize("pattern", ["dd/MM/yy", "yyyy-MM-dd9HH", "yyyy"])
+def test_a_date_pattern_that_would_lose_something_gives_way_to_iso(pattern):
+    data = Dataset([Attribute("d", "date", date_format=pattern)], np.array([[-864e5 * 9000]]))
+    assert written(data).endswith(b"date yyyy-MM-dd\n\n@data\n1945-05-12\n")
 
 
 def test_infinity_is_not_written():

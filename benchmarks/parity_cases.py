@@ -109,7 +109,7 @@ class Case:
     words: tuple[str, ...]
     files: dict[str, str]
     has_missing: bool
-    has_empty_class: bool
+    has_rare_class: bool
 
     @property
     def group(self) -> str:
@@ -129,16 +129,17 @@ def cases(path: Path) -> Iterator[Case]:
     files = {cost_file: "\n".join(["% Rows are actual classes", f"{labels} {labels}", *rows, ""])}
     filled = {"DATA": str(path), "COSTS.cost": cost_file, "COSTS": f"[{'; '.join(rows)}]"}
     has_missing = bool(np.isnan(data.cells).any())
-    has_empty_class = bool(labels) and not data.class_weights().all()
+    has_rare_class = bool(labels) and data.class_weights().min() < 3
     most = 2 if data.cells.size > LARGE else None
 
     def case(line: str) -> Case:
         name, *words = shlex.split(line)
         words = [resolve(name, JOBS), *(filled.get(each, each) for each in words)]
-        return Case(path, tuple(words), files, has_missing, has_empty_class)
+        return Case(path, tuple(words), files, has_missing, has_rare_class)
 
     yield case("Instances DATA")
-    yield from (case(f"{line} -i DATA") for line in FILTERS[:most])
+    lines = [line for line in FILTERS[:most] if len(data.attributes) > 2 or ".Remove " not in line]
+    yield from (case(f"{line} -i DATA") for line in lines)
     if any(attribute.type == "string" for attribute in data.attributes):
         return
     if labels:

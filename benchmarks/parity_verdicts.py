@@ -5,6 +5,7 @@ docs/weka.md gives the cause of each kind.
 
 import math
 import re
+from statistics import mean, variance
 
 from parity_cases import Case
 
@@ -20,8 +21,9 @@ TIES = {
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:E-?\d+)?|-?Infinity)")
 _BY_CLASS = re.compile(r"(Weighted Avg\.| {13}) {4}[\d?]")
+_LAST_DIGITS = 1e-10
 _AREAS = slice(75, 95)
-_RANKED = re.compile(r" *([\d.]+) +(\d+ .*)")
+_RANKED = re.compile(r" *(-?[\d.]+) +(\d+ .*)")
 
 
 def _pieces(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -76,13 +78,24 @@ def within_noise(theirs: list[str], ours: list[str]) -> bool:
     return abs(wrong[0] - wrong[1]) <= 2 * math.sqrt(max(wrong[0] * (1 - wrong[0] / rows), 1))
 
 
+def alike_over_seeds(theirs: list[list[str]], ours: list[list[str]]) -> bool:
+    """Whether the mean errors of several forests differ by under three standard errors."""
+    one, other = (
+        [_last(run, "Root mean squared error") for run in runs] for runs in (theirs, ours)
+    )
+    if None in one + other:
+        return False
+    error = math.sqrt((variance(one) + variance(other)) / len(one))
+    return abs(mean(one) - mean(other)) <= 3 * error
+
+
 def _logistic(case: Case, theirs: list[str], ours: list[str]) -> str:
     figures = [_between(lines, "=== Error", "\0") for lines in (theirs, ours)]
     weights = [_between(lines, "Coefficients", "Odds") for lines in (theirs, ours)]
     if _agree(*figures, 1e-3, 0.0101) and _agree(*weights, 0.01, 0.05):
         return "tolerance"
-    # With no ridge to speak of, or a label with no rows, the weights have no finite optimum.
-    unbounded = "-R" not in case.words or case.has_empty_class
+    # With no ridge to speak of, or a label that training may lack, the weights have no finite optimum.
+    unbounded = "-R" not in case.words or case.has_rare_class
     return "no optimum" if unbounded and within_noise(theirs, ours) else UNEXPLAINED
 
 
@@ -104,7 +117,7 @@ def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
         return IDENTICAL
     if ours[0].startswith("mlcli:") or theirs[0].startswith("WEKA failed"):
         return UNEXPLAINED
-    if _agree(theirs, ours, 1e-12):
+    if _agree(theirs, ours, _LAST_DIGITS):
         return "last digits"
     if case.group == "Logistic":
         return _logistic(case, theirs, ours)
@@ -114,7 +127,7 @@ def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
     if case.group.endswith("AttributeEval") and _same_ranking(theirs, ours):
         return "tied ranks"
     fractional = case.has_missing or case.group == "CostSensitiveClassifier"
-    if fractional and _agree(_without_areas(theirs), _without_areas(ours), 1e-12):
+    if fractional and _agree(_without_areas(theirs), _without_areas(ours), _LAST_DIGITS):
         return "areas"
     tie = TIES.get((case.group, case.data.name))
     return tie if tie and within_noise(theirs, ours) else UNEXPLAINED

@@ -80,6 +80,9 @@ def decision_stump(_: Tree, tree: FittedTree, schema: Schema) -> str:
     nodes, target = tree.nodes, schema[-1]
     outline = Outline(nodes, schema)
     ends = [(_test(each, all_digits=True), each.node or 0) for each in outline.branches_of(0)]
+    if ends and len(schema[nodes.attribute[0]].values) == 1:
+        # No row can differ from the only value, and WEKA repeats that value's answer there.
+        ends[1] = ends[1][0], ends[0][1]
     ends = ends or [("always", 0)]
 
     def answer(node: int) -> str:

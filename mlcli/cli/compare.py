@@ -102,5 +102,4 @@ def command(
     reasons = [standing.reason for contest in contests for standing in contest.standings]
     if all(reasons):
         raise DataError(f"no learner could be scored: {reasons[0]}", sources[0])
-    counts = [replace(plan, groups=groups).fold_count(data) for data, groups in tables]
-    output.show(compare_report(contests, learners, plan, counts))
+    output.show(compare_report(contests, learners, plan))

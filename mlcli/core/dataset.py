@@ -7,23 +7,10 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.attribute import Attribute, Value
-from mlcli.core.errors import DataError, UsageError, unknown
+from mlcli.core.columns import find_column
+from mlcli.core.errors import DataError, UsageError
 
 Task = Literal["classification", "regression"]
-
-
-def find_column(names: Sequence[str], column: str | int, kind: str = "attribute") -> int:
-    """The position of a column given by name, by number from 1, or as `first` or `last`."""
-    column = str(column)
-    if column in names:
-        return names.index(column)
-    if column in ("first", "last"):
-        return 0 if column == "first" else len(names) - 1
-    if not column.isdecimal():
-        raise unknown(kind, column, names)
-    if not 1 <= int(column) <= len(names):
-        raise UsageError(f"there is no {kind} {column}; the columns are 1 to {len(names)}")
-    return int(column) - 1
 
 
 class Dataset:

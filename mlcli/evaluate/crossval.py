@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from mlcli.core.arrays import Floats, offsets
-from mlcli.core.dataset import Dataset, find_column
+from mlcli.core.columns import find_column
+from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.core.folds import Fold, folds, group_numbers
 from mlcli.core.limits import check_cells

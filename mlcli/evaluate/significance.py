@@ -21,3 +21,11 @@ def corrected_t_test(differences: Floats, test_to_train: float) -> tuple[float, 
         return (math.copysign(math.inf, mean), 0.0) if mean else (0.0, 1.0)
     t = mean / math.sqrt((1 / count + test_to_train) * variance)
     return t, float(2 * stdtr(count - 1, -abs(t)))
+
+
+def corrected_margin(values: Floats, test_to_train: float) -> float:
+    """Half the 95% interval of their mean, with the same allowance."""
+    from scipy.special import stdtrit
+
+    t = float(stdtrit(len(values) - 1, 1 - SIGNIFICANCE / 2))
+    return t * float(values.std(ddof=1)) * math.sqrt(1 / len(values) + test_to_train)

@@ -15,7 +15,7 @@ from mlcli.core.threads import Executor
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.evaluation import LOSS_FIGURES, default_loss
 from mlcli.evaluate.scoring import score
-from mlcli.evaluate.significance import SIGNIFICANCE, corrected_t_test
+from mlcli.evaluate.significance import SIGNIFICANCE, corrected_margin, corrected_t_test
 from mlcli.experiments.trials import Part, Sources, Trial, run_trial
 from mlcli.model.recipe import Recipe
 
@@ -26,6 +26,7 @@ _LOWER_IS_BETTER = {*LOSS_FIGURES.values(), "rmse", "incorrect", "rejected", "to
 class Standing:
     """One learner on one data set. `reason` says why it has no figures, if so.
 
+    `margin` is half the mean's 95% interval.
     `t` is positive when its figure is higher than the first learner's. `outcome` is `win`, `tie`
     or `loss`, and empty where there is nothing to compare.
     """
@@ -33,6 +34,7 @@ class Standing:
     reason: str | None = None
     mean: float = math.nan
     std: float = math.nan
+    margin: float = math.nan
     t: float = math.nan
     p: float = math.nan
     outcome: str = ""
@@ -106,11 +108,12 @@ def _standing(values: Floats, first: Floats | None, figure: str, test_to_train: 
     if len(defined) < 2:
         return Standing(f"{figure} is undefined in nearly every fold")
     mean, std = float(defined.mean()), float(defined.std(ddof=1))
+    margin = corrected_margin(defined, test_to_train)
     if first is None:
-        return Standing(None, mean, std)
+        return Standing(None, mean, std, margin)
     both = np.isfinite(values) & np.isfinite(first)
     t, p = corrected_t_test(values[both] - first[both], test_to_train)
     better = (t < 0) == (figure in _LOWER_IS_BETTER)
     return Standing(
-        None, mean, std, t, p, ("win" if better else "loss") if p <= SIGNIFICANCE else "tie"
+        None, mean, std, margin, t, p, ("win" if better else "loss") if p <= SIGNIFICANCE else "tie"
     )

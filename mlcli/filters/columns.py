@@ -9,34 +9,15 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.attribute import Attribute, AttributeType
-from mlcli.core.dataset import Dataset, find_column
-from mlcli.core.errors import UsageError, listing, note, require
+from mlcli.core.columns import listed_columns
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import listing, note, require
 from mlcli.core.filter import Filter
 from mlcli.core.limits import check_cells
 from mlcli.core.options import option
 
 NUMBERS: tuple[AttributeType, ...] = ("numeric", "date")
 COLUMNS_HELP = "Names, numbers from 1 or ranges, such as 1,3-5,last"
-
-
-def _span(names: Sequence[str], item: str) -> range:
-    """One column, or the range between two. A name may itself hold hyphens."""
-    if item not in names:
-        for at in (at for at, char in enumerate(item) if char == "-"):
-            ends = item[:at].strip(), item[at + 1 :].strip()
-            if all(end in names or end in ("first", "last") or end.isdecimal() for end in ends):
-                first, last = (find_column(names, end) for end in ends)
-                if first > last:
-                    raise UsageError(f"the range {item!r} runs backwards")
-                return range(first, last + 1)
-    index = find_column(names, item)
-    return range(index, index + 1)
-
-
-def listed_columns(names: Sequence[str], text: str) -> list[int]:
-    """The positions that `1,3-5,name` stands for, once each, in the order listed."""
-    items = [text] if text in names else [item.strip() for item in text.split(",")]
-    return list(dict.fromkeys(index for item in items if item for index in _span(names, item)))
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ import numpy as np
 
 from mlcli.core.arrays import Ints
 from mlcli.core.attribute import AttributeType
+from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.filter import Filter, Transform
 from mlcli.core.options import option
-from mlcli.filters.columns import COLUMNS_HELP, listed_columns, stored_columns
+from mlcli.filters.columns import COLUMNS_HELP, stored_columns
 from mlcli.filters.scores import MEASURES, Measure, attribute_scores, best_first
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from mlcli.core.attribute import Attribute
+from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
 from mlcli.io import numbers
@@ -12,7 +13,7 @@ from mlcli.io.column_types import are_digit_dates
 from mlcli.io.csv_layout import Layout, default_name, guess_layout
 from mlcli.io.csv_parser import Parser
 from mlcli.io.options import ReadOptions
-from mlcli.io.settle import find_columns, likes_by_position, settle
+from mlcli.io.settle import likes_by_position, settle
 from mlcli.io.source import Text
 
 
@@ -65,7 +66,7 @@ def _number_columns(layout: Layout, names: list[str], options: ReadOptions, mark
     """The columns that begin with plain numbers, which pyarrow can convert by itself."""
     likes = likes_by_position(names, options)
     worded = {index for index, like in likes.items() if like.type != "numeric"}
-    worded |= find_columns(names, options.nominal)
+    worded |= set(listed_columns(names, *options.nominal))
 
     def is_plain(cell: str) -> bool:
         odd = numbers.has_leading_zero(cell) or numbers.is_long_code(cell)

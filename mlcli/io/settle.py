@@ -1,29 +1,15 @@
 """From a table as it was found to the one asked for: its columns, their types and its class."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from mlcli.core.align import match_names
 from mlcli.core.attribute import Attribute
-from mlcli.core.dataset import Dataset, find_column
+from mlcli.core.columns import find_column, listed_columns
+from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.io.column import Column, are_codes
 from mlcli.io.column_types import guess_type, read_as_numbers, read_like
 from mlcli.io.options import ReadOptions
-
-
-def find_columns(names: Sequence[str], lists: Iterable[str | int] | str) -> set[int]:
-    """Positions from names, numbers and ranges (`2-5`), several of which may share a string."""
-    found: set[int] = set()
-    for each in map(str, [lists] if isinstance(lists, str) else lists):
-        for item in [each] if each in names else filter(None, map(str.strip, each.split(","))):
-            first, _, last = item.partition("-")
-            ends = (first, last)
-            if item not in names and all(e.isdecimal() or e in ("first", "last") for e in ends):
-                start, end = sorted(find_column(names, e, "column") for e in ends)
-                found.update(range(start, end + 1))
-            else:
-                found.add(find_column(names, item, "column"))
-    return found
 
 
 def likes_by_position(names: Sequence[str], options: ReadOptions) -> dict[int, Attribute]:
@@ -47,7 +33,8 @@ def settle(
     """
     names, cells = found.names, found.cells
     nominal, numeric, ignored = (
-        find_columns(names, lists) for lists in (options.nominal, options.numeric, options.ignore)
+        set(listed_columns(names, *lists))
+        for lists in (options.nominal, options.numeric, options.ignore)
     )
     for both in nominal & numeric:
         raise UsageError(f"column {names[both]!r} is given to both --nominal and --numeric")

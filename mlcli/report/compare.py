@@ -24,10 +24,7 @@ def _cells(contest: Contest, standing: Standing) -> list[Cell]:
     return [*figures, Figure(standing.t, f"{standing.t:.2f}"), p, standing.outcome]
 
 
-def compare_report(
-    contests: Sequence[Contest], learners: Sequence[str], plan: Plan, folds: Sequence[int]
-) -> Report:
-    """`folds` has their number in each contest, which differs when one row is left out."""
+def compare_report(contests: Sequence[Contest], learners: Sequence[str], plan: Plan) -> Report:
     rows: list[list[Cell]] = [
         [contest.name, learner, contest.figure, *_cells(contest, standing)]
         for contest in contests
@@ -65,7 +62,7 @@ def compare_report(
     def pictures() -> Pictures:
         from mlcli.report.pictures.comparison import draw_comparison
 
-        yield draw_comparison(contests, learners, plan, folds)
+        yield draw_comparison(contests, learners, plan)
 
     json = {"datasets": list(map(described, contests)), "summary": summary, **how}
     return Report(blocks, json, pictures=pictures)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from time import perf_counter
 
-from mlcli.core.dataset import Dataset, find_column
+from mlcli.core.columns import find_column
+from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
 from mlcli.core.predictions import Predictions
 from mlcli.model.decision import Costs

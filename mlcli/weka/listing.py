@@ -7,9 +7,9 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
+from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.predictions import Predictions
-from mlcli.filters.columns import listed_columns
 from mlcli.weka.files import DECIMALS
 from mlcli.weka.filters import by_position, range_text
 from mlcli.weka.flags import Flags, resolve, split_words

@@ -7,10 +7,10 @@ from sklearn.preprocessing import MinMaxScaler
 from tables import numeric_table, table
 
 from mlcli.core.attribute import Attribute
+from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, Note, UsageError
 from mlcli.filters.catalogue import FILTERS
-from mlcli.filters.columns import listed_columns
 from mlcli.filters.nominal import number_labels
 from mlcli.io.read import read
 from mlcli.io.write import save

@@ -13,8 +13,8 @@ from tables import numeric_table, table
 
 import mlcli
 from mlcli.core.attribute import Attribute
+from mlcli.evaluate.significance import corrected_margin
 from mlcli.report.pictures import text
-from mlcli.report.pictures.comparison import corrected_margin
 from mlcli.report.pictures.confusion import draw_confusion, roc_points
 from mlcli.report.pictures.histograms import draw_histograms
 from mlcli.report.pictures.regions import draw_regions
@@ -165,7 +165,8 @@ def test_histograms_count_every_row_in_its_class():
 
 def test_the_interval_of_compare_is_students_widened_for_overlap():
     expected = stats.t.ppf(0.975, 99) * 0.05 * math.sqrt(1 / 100 + 1 / 9)
-    assert corrected_margin(0.05, 10, 10) == pytest.approx(expected)
+    values = np.tile([-1, 1], 50) * 0.05 * 0.99**0.5
+    assert corrected_margin(values, 1 / 9) == pytest.approx(expected)
 
 
 @settings(max_examples=15)

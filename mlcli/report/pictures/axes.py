@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from mlcli.core.attribute import Attribute
-from mlcli.core.dataset import Dataset, find_column
+from mlcli.core.columns import find_column
+from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.filters.scores import attribute_scores, best_first
 from mlcli.report.pictures.sampling import sample

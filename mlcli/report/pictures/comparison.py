@@ -34,18 +34,7 @@ _OUTCOMES = {
 }
 
 
-def corrected_margin(std: float, folds: int, repeats: int) -> float:
-    """Half the 95% interval of a mean over the folds, with the t-test's correction for overlap."""
-    from scipy.special import stdtrit
-
-    count = folds * repeats
-    t = float(stdtrit(count - 1, 1 - SIGNIFICANCE / 2))
-    return t * std * math.sqrt(1 / count + 1 / (folds - 1))
-
-
-def draw_comparison(
-    contests: Sequence[Contest], learners: Sequence[str], plan: Plan, folds: Sequence[int]
-) -> Figure:
+def draw_comparison(contests: Sequence[Contest], learners: Sequence[str], plan: Plan) -> Figure:
     names, shown = distinct(learners, 18), contests[:MOST_PANELS]
     columns = 2 if len(shown) == 4 else min(len(shown), 3)
     rows = math.ceil(len(shown) / columns)
@@ -62,7 +51,7 @@ def draw_comparison(
     grid = figure.add_gridspec(rows + 1, columns, height_ratios=[*[1] * rows, 0.001])
     for place, contest in enumerate(shown):
         axes = figure.add_subplot(grid[divmod(place, columns)])
-        _draw_contest(axes, contest, folds[place], plan.repeats)
+        _draw_contest(axes, contest)
         axes.set_yticks(range(len(names)), names if place % columns == 0 else [""] * len(names))
     footer = figure.add_subplot(grid[-1, :])
     footer.set_axis_off()
@@ -74,10 +63,10 @@ def draw_comparison(
     return figure
 
 
-def _draw_contest(axes: Axes, contest: Contest, folds: int, repeats: int) -> None:
+def _draw_contest(axes: Axes, contest: Contest) -> None:
     is_share = contest.figure in SHARES
     means = drawable([standing.mean for standing in contest.standings])
-    margins = drawable([corrected_margin(each.std, folds, repeats) for each in contest.standings])
+    margins = drawable([each.margin for each in contest.standings])
     lows, highs = drawable(means - margins), drawable(means + margins)
     if is_share:
         lows, highs = lows.clip(0, 1), highs.clip(0, 1)

@@ -1,8 +1,8 @@
 """Feed damaged ARFF and CSV files to the readers. Only `DataError` may come out.
 
-    python fuzz/arff.py [--seconds 60] [--seed 1]
+    python fuzz/readers.py [--seconds 60] [--seed 1]
 
-Build with MLCLI_BOUNDS_CHECKS=1 first, so that a stray index is an exception here. Whatever is
+`make fuzz` runs this with bounds checks, so that a stray index is an exception. Whatever is
 read is also written and read again, and must come back the same. A failing input is saved.
 """
 
@@ -153,6 +153,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    # Python puts this folder first on the path, where this file would hide liac-arff's `arff`.
-    sys.path[:] = [each for each in sys.path if Path(each) != Path(__file__).resolve().parent]
     sys.exit(main())

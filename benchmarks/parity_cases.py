@@ -13,8 +13,9 @@ from mlcli.weka.run import JOBS
 
 # Above this many cells a data set gets only each class's first two command lines.
 LARGE = 100_000
-# WEKA's optimiser takes minutes once the coefficients are this many.
+# Past these, WEKA's Logistic can take minutes.
 MOST_COEFFICIENTS = 400
+MOST_CELLS_WITHOUT_RIDGE = 13_000
 
 PLAIN = "weka.filters.unsupervised.attribute"
 OUTPUT = "weka.classifiers.evaluation.output.prediction"
@@ -149,5 +150,7 @@ def cases(path: Path) -> Iterator[Case]:
         # With about as many columns as rows, WEKA's greedy selection runs for minutes.
         if name == "LinearRegression" and 2 * width > len(data):
             lines = lines[:4]
+        if name == "Logistic" and data.cells.size > MOST_CELLS_WITHOUT_RIDGE:
+            lines = [line for line in lines if "-R" in line]
         if name != "Logistic" or width * (labels - 1) <= MOST_COEFFICIENTS:
             yield from (case(f"{name} -t DATA {line}") for line in lines[:most])

@@ -94,7 +94,7 @@ def _logistic(case: Case, theirs: list[str], ours: list[str]) -> str:
     weights = [_between(lines, "Coefficients", "Odds") for lines in (theirs, ours)]
     if _agree(*figures, 1e-3, 0.0101) and _agree(*weights, 0.01, 0.05):
         return "tolerance"
-    # With no ridge to speak of, or a label that training may lack, the weights have no finite optimum.
+    # With next to no ridge, or a label that training may lack, the weights can run off.
     unbounded = "-R" not in case.words or case.has_rare_class
     return "no optimum" if unbounded and within_noise(theirs, ours) else UNEXPLAINED
 

@@ -1,6 +1,6 @@
 """Figures that only WEKA's report shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -34,10 +34,13 @@ class MeanErrors:
         absolute, squared = ratio(sums, np.full(2, weights.sum()))
         return MeanErrors(float(absolute), float(np.sqrt(squared)))
 
+    def diluted(self, share: float) -> "MeanErrors":
+        """The means if these rows were that share of all, and the others had no error."""
+        return MeanErrors(self.absolute * share, self.root_squared * max(share, 0) ** 0.5)
+
     def percent_of(self, other: "MeanErrors") -> "MeanErrors":
         with np.errstate(all="ignore"):
-            return replace(
-                self,
+            return MeanErrors(
                 absolute=float(np.divide(100 * self.absolute, other.absolute)),
                 root_squared=float(np.divide(100 * self.root_squared, other.root_squared)),
             )

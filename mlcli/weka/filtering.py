@@ -82,9 +82,12 @@ class FilterColumns(_Filtering):
 
     def explain(self) -> list[str]:
         options = ["-f", self.step.spec(), *self._class_option()]
-        lines = [native("convert", self.sources[0], self.targets[0], *options)]
-        if len(self.sources) > 1:
-            lines.append("# with -f, train and crossval fit a filter to the training rows alone")
+        lines = []
+        if "-c" not in self.flags and self.step.name not in ("remove", "nominal"):
+            lines.append("# convert takes the last column for the class, and leaves it unchanged")
+        fitted = [[], ["--fit-on", self.sources[0]]]
+        for source, target, fit_on in zip(self.sources, self.targets, fitted, strict=False):
+            lines.append(native("convert", source, target, *options, *fit_on))
         return lines
 
 

@@ -106,7 +106,7 @@ _SCHEMES = (
     Scheme(
         f"{_PLAIN}Discretize",
         FILTERS,
-        "discretize",
+        "discretize:compat=weka",
         (
             *_LABELS,
             Switch("-F", "method", "frequency"),

@@ -1,10 +1,14 @@
 """What every WEKA command has in common: it can be run, or put in native words."""
 
+import re
 import shlex
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
+
+from mlcli.report.escape import printable
 
 STANDARD_OUTPUT = "-"
 
@@ -20,6 +24,9 @@ class Output:
         def writer(content: Callable[[], list[bytes]]) -> Callable[[BinaryIO], None]:
             return lambda file: file.writelines(content())
 
+        if sys.stdout.isatty():
+            # A label must not steer the terminal. A pipe gets WEKA's bytes.
+            text = re.sub(r"[^\t\n]+", lambda match: printable(match[0]), text)
         contents = [*(files or {}).items(), (STANDARD_OUTPUT, lambda: [text.encode()])]
         return Output([(path, writer(content)) for path, content in contents])
 

@@ -70,13 +70,14 @@ def _summary(
             yield _line("Average Cost", figures.cost)
     rejected = labelled & np.isnan(predictions.predicted)
     if total:
-        errors = MeanErrors.of(predictions.take(row_numbers(labelled & ~rejected)))
+        answered = row_numbers(labelled & ~rejected)
+        errors = MeanErrors.of(predictions.take(answered))
         yield _line("Mean absolute error", errors.absolute)
         yield _line("Root mean squared error", errors.root_squared)
         if prior is not None:
-            relative = errors.percent_of(
-                MeanErrors.of(prior.take(row_numbers(labelled & ~rejected)))
-            )
+            # WEKA spreads ZeroR's errors on the answered rows over the unclassified ones too.
+            coverage = 1 - predictions.weights[rejected].sum() / total
+            relative = errors.percent_of(MeanErrors.of(prior.take(answered)).diluted(coverage))
             yield _line("Relative absolute error", relative.absolute, " %")
             yield _line("Root relative squared error", relative.root_squared, " %")
     if weight := predictions.weights[rejected].sum():

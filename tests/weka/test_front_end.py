@@ -184,10 +184,12 @@ def test_keeping_the_order_of_a_sorted_file_gets_a_note(weka):
 def test_id3_leaves_rows_of_an_empty_branch_unclassified(weka):
     header = "@relation r\n@attribute a {x,y,z}\n@attribute c {p,q}\n@data\n"
     Path("train.arff").write_text(header + "x,p\ny,q\n")
-    Path("test.arff").write_text(header + "x,p\nz,q\n")
+    Path("test.arff").write_text(header + "x,q\nz,q\n")
     out = timeless(weka("Id3 -t train.arff -T test.arff -v"))
     assert "Id3\n\n\na = x: p\na = y: q\na = z: null\n" in out
-    assert "Incorrectly Classified Instances         0                0      %\n" in out
+    assert "Incorrectly Classified Instances         1               50      %\n" in out
+    # An error of 1 on the answered row, against ZeroR's 0.5 spread over both rows.
+    assert "Relative absolute error                400      %\n" in out
     assert "UnClassified Instances                   1               50      %\n" in out
 
 

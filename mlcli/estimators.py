@@ -1,6 +1,6 @@
 """Any learner as a scikit-learn estimator, for `Pipeline`, `cross_val_score` and the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -8,10 +8,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mlcli.api import train
-from mlcli.core.arrays import Floats
-from mlcli.core.dataset import Task
+from mlcli.core.attribute import Attribute
+from mlcli.core.dataset import Dataset, Task
+from mlcli.core.errors import DataError
 from mlcli.core.predictions import Predictions
+from mlcli.core.threads import blocks, parallel_map, using_jobs
 from mlcli.io.tables import from_arrays
+
+_BLOCK_CELLS, _LEAST_BLOCK_ROWS = 250_000, 1000
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -35,11 +39,36 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = len(data.attributes) - 1
         return self
 
-    def _predictions(self, X: Any) -> Predictions:
+    def _answers(self, X: Any, pick: Callable[[Predictions], Any]) -> Any:
         check_is_fitted(self)
         attributes = self.model_.attributes
-        names = None if hasattr(X, "columns") else [each.name for each in attributes[:-1]]
-        return self.model_.predictions(from_arrays(X, names=names, like=attributes))
+        if not _are_plain_numbers(X, attributes):
+            names = None if hasattr(X, "columns") else [each.name for each in attributes[:-1]]
+            return np.array(
+                pick(self.model_.predictions(from_arrays(X, names=names, like=attributes)))
+            )
+
+        # For a quick model, turning rows into columns is most of the work; in blocks it is cached.
+        def answer(rows: slice) -> Any:
+            cells = np.empty((len(attributes), rows.stop - rows.start))
+            cells[:-1], cells[-1] = X[rows].T, np.nan
+            if np.isinf(cells).any():
+                raise DataError("X holds an infinite number")
+            return pick(self.model_.predictions(Dataset(attributes, cells)))
+
+        with using_jobs(None):
+            size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // len(attributes))
+            return np.concatenate(parallel_map(answer, blocks(len(X), size)))
+
+
+def _are_plain_numbers(X: Any, attributes: Sequence[Attribute]) -> bool:
+    return (
+        isinstance(X, np.ndarray)
+        and X.dtype.kind in "fiu"
+        and X.size > 0
+        and X.shape[1:] == (len(attributes) - 1,)
+        and all(each.type == "numeric" for each in attributes[:-1])
+    )
 
 
 class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -49,17 +78,20 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Any:
         """scikit-learn has no way to reject a row, so such a row gets the majority class."""
-        said = self._predictions(X)
-        codes = np.where(np.isnan(said.predicted), said.baseline, said.predicted)
-        return self.classes_[codes.astype(np.intp)]
 
-    def predict_proba(self, X: Any) -> Floats:
-        return np.array(self._predictions(X).probabilities, np.float64)
+        def labels(said: Predictions) -> Any:
+            codes = np.where(np.isnan(said.predicted), said.baseline, said.predicted)
+            return self.classes_.take(codes.astype(np.intp))
+
+        return self._answers(X, labels)
+
+    def predict_proba(self, X: Any) -> Any:
+        return self._answers(X, lambda said: said.probabilities)
 
 
 class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         return self._fit(X, y, sample_weight, "regression")
 
-    def predict(self, X: Any) -> Floats:
-        return np.array(self._predictions(X).predicted, np.float64)
+    def predict(self, X: Any) -> Any:
+        return self._answers(X, lambda said: said.predicted)

@@ -52,3 +52,10 @@ def test_regression_and_grid_search():
     np.testing.assert_allclose(ours, theirs)
     search = GridSearchCV(Regressor(), {"learner": ["majority", "linear"]}).fit(features, target)
     assert search.best_params_ == {"learner": "linear"}
+
+
+def test_a_large_array_is_answered_as_a_frame_is():
+    features = np.random.default_rng(0).normal(size=(200_000, 2))
+    fitted = Regressor().fit(features, features[:, 0] ** 3)
+    frame = pd.DataFrame(features, columns=["x1", "x2"])
+    np.testing.assert_array_equal(fitted.predict(features), fitted.predict(frame))

@@ -1,13 +1,14 @@
 """Running independent pieces of work on threads. The kernels release the GIL."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -29,11 +30,43 @@ def set_jobs(count: int | None) -> None:
     _jobs.set(count)
 
 
+class _SerialBlas:
+    """BLAS threads would fight ours, and could reorder sums. The setting is the whole process's."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            # The command line sees to it before NumPy loads.
+            if not self._users and os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+                self._limit.enter_context(_blas().limit(limits=1))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+_SERIAL_BLAS = _SerialBlas()
+
+
 @contextmanager
 def using_jobs(count: int | None) -> Iterator[None]:
+    """Run on `count` threads of our own, or on as many as before, and on none of BLAS."""
     token = _jobs.set(count or _jobs.get())
     try:
-        yield
+        with _SERIAL_BLAS:
+            yield
     finally:
         _jobs.reset(token)
 

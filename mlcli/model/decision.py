@@ -9,6 +9,7 @@ from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, UsageError, listing, require
+from mlcli.model.decision_kernel import likeliest
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +70,11 @@ class Decision:
 
     def choose(self, probabilities: Floats, target: Attribute) -> Floats:
         """A label number per row, or NaN to reject it. The first label wins a tie."""
-        chosen = probabilities.argmax(axis=1)
-        confidence = np.take_along_axis(probabilities, chosen[:, None], axis=1)[:, 0]
+        chosen = np.empty(len(probabilities))
+        likeliest(np.ascontiguousarray(probabilities), self.reject_below or 0, chosen)
         if self.costs and not self.reweight:
             matrix = self.costs.for_labels(target.values[: probabilities.shape[1]])
             # Unlike a BLAS product, einsum rounds the same way however many rows there are.
-            chosen = np.einsum("ra,ap->rp", probabilities, matrix).argmin(axis=1)
-        return np.where((confidence > 0) & (confidence >= (self.reject_below or 0)), chosen, np.nan)
+            cheapest = np.einsum("ra,ap->rp", probabilities, matrix).argmin(axis=1)
+            np.copyto(chosen, cheapest, where=~np.isnan(chosen))
+        return chosen

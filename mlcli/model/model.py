@@ -16,6 +16,7 @@ from mlcli.core.filter import Filter, Transform
 from mlcli.core.learner import Learner, Predictor, Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.predictions import Predictions
+from mlcli.core.threads import using_jobs
 from mlcli.model.decision import Decision
 
 
@@ -138,8 +139,9 @@ class Model:
         return self.predictor.describe(self.schema)
 
     def predictions(self, data: Dataset) -> Predictions:
-        ready = self.preparation.apply(data)
-        return self.preparation.answer(ready, self.predictor.predict(ready))
+        with using_jobs(None):
+            ready = self.preparation.apply(data)
+            return self.preparation.answer(ready, self.predictor.predict(ready))
 
     def predict(self, data: Dataset) -> list[Value]:
         """A label or a number for each row; None where the model rejects the row."""

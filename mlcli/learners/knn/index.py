@@ -115,7 +115,7 @@ class Index:
         probes = np.linspace(0, len(self.points) - 1, _PROBES).astype(np.int32)
         searcher = Searcher(self.rows_at, k, _PROBES)
         searcher.search(self, self._roughen(self.points[probes], -2), probes, None)
-        scanned = searcher.blocks_scanned / _PROBES - 4 * k
+        scanned = searcher.blocks_scanned / _PROBES - 2 * k
         cost = len(self.blocks) * (_PRODUCT_COLUMN_COST * width + _PRODUCT_POINT_COST)
         return bool(scanned * width > cost)
 

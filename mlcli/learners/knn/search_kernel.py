@@ -13,6 +13,7 @@ from cython.cimports.libc.math import fabs, sqrt
 
 BLOCK_SIZE = 32
 FAR = cython.declare(cython.double, float("inf"))
+SCANNED = cython.declare(cython.float, float("nan"))
 ROUNDING = cython.declare(cython.double, 2.4e-7)
 
 
@@ -45,6 +46,7 @@ class Searcher:
     queries: cython.const[cython.double][:, ::1]
     rough: cython.const[cython.float][:, ::1]
     rough_pads: cython.const[cython.float][:, ::1]
+    block_bounds: cython.float[:, ::1]
     query: cython.Py_ssize_t
     own: cython.int
     k: cython.int
@@ -117,11 +119,9 @@ class Searcher:
         self.todo_level, self.todo_box = np.empty((2, 32 * 8), np.int32)
         self.todo_bound = np.empty(32 * 8, np.float32)
         by_boxes: cython.bint = block_bounds is None
-        bounds: cython.const[cython.float][:, ::1] = self.rough if by_boxes else block_bounds
+        self.block_bounds = block_bounds
         query: cython.Py_ssize_t
         j: cython.Py_ssize_t
-        nearest: cython.int
-        block: cython.int
         with cython.nogil:
             for query in range(self.queries.shape[0]):
                 self._begin(query, own[query])
@@ -132,15 +132,39 @@ class Searcher:
                 if by_boxes:
                     self._descend()
                 else:
-                    nearest = 0
-                    for block in range(bounds.shape[1]):
-                        if bounds[query, block] < bounds[query, nearest]:
-                            nearest = block
-                    self._scan_block(nearest)
-                    for block in range(bounds.shape[1]):
-                        if not bounds[query, block] > self.limit and block != nearest:
-                            self._scan_block(block)
+                    self._scan_by_bounds()
                 self._finish()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _scan_by_bounds(self) -> cython.void:
+        """The few nearest blocks come first; they nearly always rule out all the others."""
+        most: cython.int = min(self.k + 1, 32)
+        kept: cython.int = 0
+        block: cython.int
+        i: cython.int
+        bound: cython.float
+        for block in range(self.block_bounds.shape[1]):
+            bound = self.block_bounds[self.query, block]
+            if kept < most or bound < self.todo_bound[most - 1]:
+                i = min(kept, most - 1)
+                kept = i + 1
+                while i and self.todo_bound[i - 1] > bound:
+                    self.todo_bound[i], self.todo_box[i] = (
+                        self.todo_bound[i - 1],
+                        self.todo_box[i - 1],
+                    )
+                    i -= 1
+                self.todo_bound[i], self.todo_box[i] = bound, block
+        for i in range(kept):
+            if self.todo_bound[i] > self.limit:
+                return
+            self._scan_block(self.todo_box[i])
+            self.block_bounds[self.query, self.todo_box[i]] = SCANNED
+        for block in range(self.block_bounds.shape[1]):
+            if self.block_bounds[self.query, block] <= self.limit:
+                self._scan_block(block)
 
     @cython.cfunc
     @cython.nogil

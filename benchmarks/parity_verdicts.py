@@ -18,6 +18,8 @@ TIES = {
     ("DecisionStump", "colic.arff"): "tied splits",
     ("LinearRegression", "pharynx.arff"): "singular",
 }
+# Separable data on which the two Logistic optimisers end further apart than sampling noise.
+FAR_APART = {"labor.arff"}
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:E-?\d+)?|-?Infinity)")
 _BY_CLASS = re.compile(r"(Weighted Avg\.| {13}) {4}[\d?]")
@@ -96,7 +98,12 @@ def _logistic(case: Case, theirs: list[str], ours: list[str]) -> str:
         return "tolerance"
     # With next to no ridge, or a label that training may lack, the weights can run off.
     unbounded = "-R" not in case.words or case.has_rare_class
-    return "no optimum" if unbounded and within_noise(theirs, ours) else UNEXPLAINED
+    if unbounded and within_noise(theirs, ours):
+        return "flat optimum"
+    training = [_between(lines, "Correctly", "Kappa") for lines in (theirs, ours)]
+    both_separate = training[0] == training[1] and training[0][1].split()[3] == "0"
+    known = unbounded and both_separate and case.data.name in FAR_APART
+    return "separable" if known else UNEXPLAINED
 
 
 def _same_ranking(theirs: list[str], ours: list[str]) -> bool:

@@ -81,8 +81,8 @@ def decision_stump(_: Tree, tree: FittedTree, schema: Schema) -> str:
     outline = Outline(nodes, schema)
     ends = [(_test(each, all_digits=True), each.node or 0) for each in outline.branches_of(0)]
     if ends and len(schema[nodes.attribute[0]].values) == 1:
-        # No row can differ from the only value, and WEKA repeats that value's answer there.
-        ends[1] = ends[1][0], ends[0][1]
+        # No row can differ from the only value, and WEKA shows the answer for missing there.
+        ends[1] = ends[1][0], ends[2][1]
     ends = ends or [("always", 0)]
 
     def answer(node: int) -> str:

@@ -103,13 +103,14 @@ def _csv_names(attributes: list[Attribute]) -> list[str]:
     return [(_csv_word if plain else _csv_quoted)(each.name) for each in attributes]
 
 
-def _declaration(attribute: Attribute) -> str:
+def declaration(attribute: Attribute, quote: Callable[[str], str] | None = None) -> str:
+    word, name = quote or arff_word, quote or _arff_name
     kind: str = attribute.type
     if attribute.is_nominal:
-        kind = "{" + ",".join(map(arff_word, attribute.values)) + "}"
+        kind = "{" + ",".join(map(word, attribute.values)) + "}"
     elif attribute.type == "date":
-        kind = f"date {_arff_name(attribute.date_format)}"
-    return f"@attribute {_arff_name(attribute.name)} {kind}"
+        kind = f"date {name(attribute.date_format or DEFAULT_DATE_FORMAT)}"
+    return f"@attribute {name(attribute.name)} {kind}"
 
 
 def _rounded(cells: Floats, decimals: int) -> Floats:
@@ -168,7 +169,7 @@ class Writer:
     def _header_text(self, relation: str, attributes: list[Attribute]) -> str:
         if not self._arff:
             return self._separator.join(_csv_names(attributes)) + "\n"
-        lines = [f"@relation {_arff_name(relation or 'data')}", "", *map(_declaration, attributes)]
+        lines = [f"@relation {_arff_name(relation or 'data')}", "", *map(declaration, attributes)]
         return "\n".join([*lines, "", "@data", ""])
 
     def _dates(self, data: Dataset, index: int) -> tuple[Attribute, list[str]]:

@@ -6,7 +6,6 @@ from typing import BinaryIO
 
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.io.arff_header import DEFAULT_DATE_FORMAT
 from mlcli.io.options import ReadOptions
 from mlcli.io.read import read
 from mlcli.weka.filters import by_position
@@ -28,17 +27,11 @@ def read_like(source: str, attributes: Sequence[Attribute]) -> Dataset:
     return read(source, replace(AS_WEKA, like=tuple(attributes)))
 
 
-def _declaration(attribute: Attribute) -> str:
-    kind: str = attribute.type
-    if attribute.is_nominal:
-        kind = "{" + ",".join(map(quoted, attribute.values)) + "}"
-    elif attribute.type == "date":
-        kind = f"date {quoted(attribute.date_format or DEFAULT_DATE_FORMAT)}"
-    return f"@attribute {quoted(attribute.name)} {kind}\n"
-
-
 def arff_header(relation: str, attributes: Sequence[Attribute]) -> str:
-    return f"@relation {quoted(relation)}\n\n{''.join(map(_declaration, attributes))}\n@data\n"
+    from mlcli.io.write import declaration
+
+    declarations = "".join(f"{declaration(each, quoted)}\n" for each in attributes)
+    return f"@relation {quoted(relation)}\n\n{declarations}\n@data\n"
 
 
 def write_arff(data: Dataset, file: BinaryIO, relation: str, decimals: int = DECIMALS) -> None:

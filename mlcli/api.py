@@ -14,7 +14,7 @@ from mlcli.evaluate.scoring import evaluate
 from mlcli.io.options import ReadOptions
 from mlcli.io.read import read as read_source
 from mlcli.model.decision import Costs, Decision
-from mlcli.model.model import Model
+from mlcli.model.model import Model, Rows
 from mlcli.model.recipe import Recipe
 
 CostsSource = Costs | str | os.PathLike[str] | None
@@ -63,29 +63,34 @@ def read(
 
 
 def train(
-    data: Dataset,
+    data: Rows,
     learner: str | Learner | None = None,
     *,
     filters: Iterable[str | Filter] | str = (),
-    validation: Dataset | None = None,
+    validation: Rows = None,
     costs: CostsSource = None,
+    reweight: bool = False,
     reject_below: float | None = None,
     seed: int = 1,
     jobs: int | None = None,
 ) -> Model:
     """Fit a model. `learner` and `filters` are written as on the command line: `knn:k=3`."""
+    recipe = _recipe(learner, filters, costs, reweight, reject_below)
     with using_jobs(jobs):
-        return _recipe(learner, filters, costs, reject_below).fit(data, seed, validation)
+        data = _training_data(data, recipe)
+        if not isinstance(validation, Dataset | None):
+            validation = read(validation, like=data)
+        return recipe.fit(data, seed, validation)
 
 
-def test(model: Model, data: Dataset, *, jobs: int | None = None) -> Evaluation:
+def test(model: Model, data: Rows, *, jobs: int | None = None) -> Evaluation:
     """Score a model on labelled rows."""
     with using_jobs(jobs):
-        return evaluate(model, data)
+        return evaluate(model, model.read(data))
 
 
 def crossval(
-    data: Dataset,
+    data: Rows,
     learner: str | Learner | None = None,
     *,
     folds: int | str = 10,
@@ -93,25 +98,31 @@ def crossval(
     group: str | int | None = None,
     filters: Iterable[str | Filter] | str = (),
     costs: CostsSource = None,
+    reweight: bool = False,
     reject_below: float | None = None,
     seed: int = 1,
     jobs: int | None = None,
 ) -> Evaluation:
     """Cross-validate a learner, with the filters fitted inside each fold."""
-    recipe = _recipe(learner, filters, costs, reject_below)
-    data, groups = without_group(data, group)
+    recipe = _recipe(learner, filters, costs, reweight, reject_below)
+    data, groups = without_group(_training_data(data, recipe), group)
     with using_jobs(jobs):
         return cross_validate(recipe, data, Plan(folds, repeats, seed, groups))
+
+
+def _training_data(data: Rows, recipe: Recipe) -> Dataset:
+    if isinstance(data, Dataset):
+        return data
+    return read_source(data, ReadOptions(prefer_numeric_class=recipe.only_regression))
 
 
 def _recipe(
     learner: str | Learner | None,
     filters: Iterable[str | Filter] | str,
     costs: CostsSource,
+    reweight: bool,
     reject_below: float | None,
 ) -> Recipe:
     if costs is not None and not isinstance(costs, Costs):
-        from mlcli.model.costs_file import read_costs
-
-        costs = read_costs(costs)
-    return Recipe.parse(learner, filters, Decision(costs, reject_below))
+        costs = Costs.read(costs)
+    return Recipe.parse(learner, filters, Decision(costs, reject_below, reweight))

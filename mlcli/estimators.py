@@ -43,10 +43,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         attributes = self.model_.attributes
         if not _are_plain_numbers(X, attributes):
-            names = None if hasattr(X, "columns") else [each.name for each in attributes[:-1]]
-            return np.array(
-                pick(self.model_.predictions(from_arrays(X, names=names, like=attributes)))
-            )
+            return np.array(pick(self.model_.predictions(X)))
 
         # For a quick model, turning rows into columns is most of the work; in blocks it is cached.
         def answer(rows: slice) -> Any:

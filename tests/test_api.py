@@ -59,3 +59,13 @@ def test_a_large_array_is_answered_as_a_frame_is():
     fitted = Regressor().fit(features, features[:, 0] ** 3)
     frame = pd.DataFrame(features, columns=["x1", "x2"])
     np.testing.assert_array_equal(fitted.predict(features), fitted.predict(frame))
+
+
+def test_functions_take_paths_frames_and_arrays():
+    iris = mlcli.read("@iris")
+    frame, model = pd.DataFrame(iris.to_rows(), columns=iris.names), mlcli.train("@iris")
+    assert str(mlcli.train(frame)) == str(model)
+    assert model.predict(frame) == model.predict(iris.features.T) == model.predict(iris)
+    assert (mlcli.test(model, frame).correct, mlcli.crossval(frame).correct) == (147, 144)
+    with pytest.raises(mlcli.UsageError, match="from_arrays"):
+        mlcli.train(iris.features.T)

@@ -59,6 +59,7 @@ def command(
     Every submission gets a row: its figures, or why it could not be scored. A prediction file is
     what `predict` writes. The status is 3 if any submission fails --require.
     """
+    from mlcli.core.errors import DataError
     from mlcli.evaluate.requirements import Requirement, enforce
     from mlcli.experiments.grade import grade
     from mlcli.experiments.submissions import Caps, Examiner, find_submissions
@@ -69,6 +70,8 @@ def command(
         raise click.UsageError("TEST is read with each model's types, so it must be a file")
     requirements = [Requirement.parse(text) for text in require]
     paths = list(find_submissions(submissions))
+    if not any(path.is_symlink() or path.is_file() for path in paths):
+        raise DataError("there is no file to grade here", submissions[0])
     output.protect([source, costs, *map(str, paths)])
     test, caps = read(source, reading), Caps(int(max_size * 2**20), max_work)
     decision = Deciding(costs, None).decision()

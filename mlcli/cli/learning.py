@@ -23,13 +23,9 @@ class Deciding:
     reject_below: float | None
 
     def decision(self) -> "Decision":
-        from mlcli.model.decision import Decision
+        from mlcli.model.decision import Costs, Decision
 
-        if self.costs is None:
-            return Decision(None, self.reject_below)
-        from mlcli.model.costs_file import read_costs
-
-        return Decision(read_costs(self.costs), self.reject_below)
+        return Decision(None if self.costs is None else Costs.read(self.costs), self.reject_below)
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,23 @@ class Learning(Deciding):
 
         recipe = Recipe.parse(self.learner, self.filters, self.decision())
         data = read(source, replace(reading, prefer_numeric_class=recipe.only_regression))
-        return recipe.for_data(data), data
+        recipe = recipe.for_data(data)
+        if not recipe.filters and not recipe.learner.takes_strings:
+            _note_identifiers(data)
+        return recipe, data
+
+
+def _note_identifiers(data: "Dataset") -> None:
+    from mlcli.core.errors import listing, note
+
+    many = max(20, 0.9 * len(data))
+    if names := [
+        repr(a.name) for a in data.feature_attributes if a.is_nominal and len(a.values) >= many
+    ]:
+        note(
+            f"nearly every row has a label of its own in {listing(names, 4)}; "
+            "to leave IDs out, use --ignore"
+        )
 
 
 def read_like(source: str, reading: "ReadOptions", like: tuple["Attribute", ...]) -> "Dataset":

@@ -55,13 +55,13 @@ class Output:
         if not files:
             _print(text)
             return
-        from mlcli.io.atomic import atomic_outputs
+        from mlcli.io.atomic import staged_outputs
 
         reader_left = None
-        with atomic_outputs(list(files)) as opened:
-            for file, content in zip(opened, files.values(), strict=True):
-                file.writelines(content())
-                file.flush()
+        with staged_outputs(list(files)) as open_output:
+            for path, content in files.items():
+                with open_output(path) as file:
+                    file.writelines(content())
             try:
                 _print(text)
             except BrokenPipeError as error:

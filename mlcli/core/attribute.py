@@ -1,6 +1,6 @@
 """The description of one column."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -16,12 +16,14 @@ class Attribute:
 
     Every cell is a float, and NaN is missing. A nominal or string cell is an index into `values`.
     A date cell counts milliseconds since 1970, UTC; `date_format` is its Java-style pattern.
+    `unit` is what a CSV file wrote beside the numbers, which test data must not contradict.
     """
 
     name: str
     type: AttributeType = "numeric"
     values: tuple[str, ...] = ()
     date_format: str = ""
+    unit: str = field(default="", compare=False)
 
     @property
     def is_nominal(self) -> bool:

@@ -1,7 +1,11 @@
 """The errors and notes that users see."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_collected: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
 class MlcliError(Exception):
@@ -42,7 +46,21 @@ class Note(UserWarning):
 
 def note(message: str) -> None:
     """Warn a Python caller; the command line prints each note once, on standard error."""
-    warnings.warn(message, Note, stacklevel=2)
+    if (collected := _collected.get()) is None:
+        warnings.warn(message, Note, stacklevel=2)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[str]]:
+    """Gather this thread's notes instead of showing them."""
+    notes: list[str] = []
+    token = _collected.set(notes)
+    try:
+        yield notes
+    finally:
+        _collected.reset(token)
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:

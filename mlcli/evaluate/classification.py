@@ -84,12 +84,12 @@ class Classification(Evaluation):
 
     @property
     def kappa(self) -> float:
-        matrix = self._outcomes[:, :-1]
-        total = matrix.sum()
-        if not total:
-            return math.nan
-        chance = (matrix.sum(axis=0) * matrix.sum(axis=1)).sum() / total**2
-        return float((matrix.trace() / total - chance) / (1 - chance)) if chance < 1 else 1.0
+        """A rejection disagrees with every class."""
+        return _kappa(self._outcomes)
+
+    @property
+    def answered_kappa(self) -> float:
+        return _kappa(self._outcomes[:, :-1])
 
     @property
     def class_precision(self) -> Floats:
@@ -168,3 +168,11 @@ class Classification(Evaluation):
         # A rejection costs as much as the worst answer, so that abstaining never flatters a model.
         matrix = np.column_stack([matrix, matrix.max(axis=1)])
         return matrix[actual.astype(np.intp), np.nan_to_num(answers, nan=-1).astype(np.intp)]
+
+
+def _kappa(matrix: Floats) -> float:
+    total = matrix.sum()
+    if not total:
+        return math.nan
+    chance = (matrix.sum(axis=0)[: len(matrix)] * matrix.sum(axis=1)).sum() / total**2
+    return float((matrix.trace() / total - chance) / (1 - chance)) if chance < 1 else 1.0

@@ -35,6 +35,9 @@ class Plan:
             raise UsageError(f"folds must be a whole number from 2, or loo, not {self.folds!r}")
         if self.repeats < 1:
             raise UsageError(f"repeats must be at least 1, not {self.repeats}")
+        # Every seed leaves out the same rows, and a repeat must not count as new evidence.
+        if self.folds == "loo":
+            object.__setattr__(self, "repeats", 1)
 
     def fold_count(self, data: Dataset) -> int:
         if self.folds != "loo":
@@ -74,7 +77,7 @@ def cross_validate(
     recipe = recipe.for_data(data)
     data = data if recipe.filters else data.class_last()
     recipe.prepare(data)
-    if plan.folds == "loo" and plan.groups is None and plan.repeats == 1:
+    if plan.folds == "loo" and plan.groups is None:
         predictions = recipe.leave_one_out(data, plan.seed)
         if predictions is not None:
             return score(predictions, recipe.decision.costs)

@@ -1,6 +1,6 @@
 """Training rows with the rows held out from them, and a model scored on each part."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from mlcli.core.align import align
@@ -11,6 +11,7 @@ from mlcli.core.folds import parse_ratios, parts
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.scoring import evaluate
 from mlcli.model.model import Model
+from mlcli.model.origin import Origin
 
 PARTS = ("train", "validation", "test")
 
@@ -47,16 +48,24 @@ class Scores:
     fitted_on: set[str] = field(default_factory=set)
 
 
+def reuses(name: str, data: Dataset, origins: Mapping[str, Origin]) -> bool:
+    """Whether a part that should be held out has the rows of another part; if so, say so."""
+    for other, origin in origins.items():
+        if origin.contains(data):
+            note(f"the {name} rows are among the {other} rows, so their error estimates nothing")
+            return True
+    return False
+
+
 def score_parts(model: Model, datasets: dict[str, Dataset], wanted: Collection[str]) -> Scores:
-    scores = Scores({}, {"train"})
-    if model.learner.uses_validation(model.task):
-        scores.fitted_on.add("validation")
+    scores, origins = Scores({}, {"train"}), {"training": model.origin}
     for name, data in datasets.items():
-        if name not in wanted:
-            continue
         data = model.preparation.aligned(data)
-        scores.results[name] = evaluate(model, data)
-        if name != "train" and model.was_trained_on(data):
+        if name in wanted:
+            scores.results[name] = evaluate(model, data)
+            if name != "train" and reuses(name, data, origins):
+                scores.fitted_on.add(name)
+        if name == "validation" and model.learner.uses_validation(model.task):
             scores.fitted_on.add(name)
-            note(f"the {name} rows are the training rows, so their error estimates nothing")
+            origins[name] = Origin.of(data)
     return scores

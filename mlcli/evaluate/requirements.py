@@ -73,7 +73,10 @@ class Requirement:
         if not match:
             raise UsageError(f"write the requirement {text!r} like 'accuracy>=0.9', in quotes")
         bound = float(match[3]) / (100 if match[4] else 1)
-        return Requirement(Metric.parse(match[1]), match[2], bound)
+        metric = Metric.parse(match[1])
+        if metric.name == "zero_one_loss" and match[2].startswith("<") and bound > 1:
+            raise UsageError(f"{text!r} cannot fail, as the error is at most 1; write {match[3]}%")
+        return Requirement(metric, match[2], bound)
 
     def failure(self, results: Mapping[str, Evaluation]) -> str | None:
         """Why the requirement is not met. An undefined figure meets none."""

@@ -18,7 +18,8 @@ def require_labelled(evaluation: Evaluation, source: str | None) -> Evaluation:
     if not evaluation.rows:
         name = evaluation.predictions.target.name
         raise DataError(
-            f"no row has a known {name!r}, so there is nothing to score; `predict` labels new rows",
+            f"the class {name!r} is absent, or unknown in every row, so there is nothing to score; "
+            "`predict` labels new rows",
             source,
         )
     return evaluation

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from mlcli import __version__
-from mlcli.core.errors import MlcliError, UsageError
+from mlcli.core.errors import MlcliError, UsageError, collected_notes, note
 from mlcli.core.threads import Executor, Item, Result, Shared, using_jobs
 
 CONNECT_SECONDS = 3
@@ -30,8 +30,8 @@ def _hold(parcel: _Parcel, version: str) -> _Parcel:
 
 
 def _run(work: Callable[[Any, Any], Any], shared: _Parcel, task: _Parcel) -> Any:
-    with using_jobs(1):
-        return work(shared.content, task.content)
+    with using_jobs(1), collected_notes() as notes:
+        return work(shared.content, task.content), notes
 
 
 class Cluster(Executor):
@@ -73,9 +73,13 @@ class Cluster(Executor):
     def _result(self, future: Any) -> Any:
         while True:
             try:
-                return future.result(timeout=5)
+                result, notes = future.result(timeout=5)
             except TimeoutError:
                 self._threads()
+                continue
+            for message in notes:
+                note(message)
+            return result
 
 
 @contextmanager
@@ -84,7 +88,10 @@ def connect(address: str) -> Iterator[Cluster]:
         from distributed import Client
     except ImportError:
         raise UsageError("--scheduler needs Dask; install mlcli with the extra [cluster]") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask logs a traceback for each failure that ends up as our one line.
+    for name in logging.root.manager.loggerDict:
+        if name.startswith(("distributed", "tornado", "asyncio")):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except ValueError:

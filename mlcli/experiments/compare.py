@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import DataError, MlcliError, UsageError
+from mlcli.core.errors import DataError, MlcliError, UsageError, note
 from mlcli.core.progress import tracked
 from mlcli.core.threads import Executor
 from mlcli.evaluate.crossval import Plan
@@ -19,6 +19,7 @@ from mlcli.evaluate.significance import SIGNIFICANCE, corrected_margin, correcte
 from mlcli.experiments.trials import Part, Sources, Trial, run_trial
 from mlcli.model.recipe import Recipe
 
+_ROW_MEANS = (*LOSS_FIGURES.values(), "accuracy", "coverage")
 _LOWER_IS_BETTER = {*LOSS_FIGURES.values(), "rmse", "incorrect", "rejected", "total_cost"}
 
 
@@ -72,10 +73,16 @@ def compare(
 ) -> Contest:
     """By default, classes are compared by accuracy (or by cost) and numbers by RMSE."""
     costs, count = recipes[0].decision.costs, plan.fold_count(data)
+    if count == replace(plan, folds="loo").fold_count(data):
+        plan = replace(plan, repeats=1)
+    single_rows = count == len(data)
+    if single_rows and figure not in (None, *_ROW_MEANS):
+        raise UsageError(f"a fold of one row has no {figure}; use fewer folds, or another figure")
     try:
         if figure is None:
             chosen = LOSS_FIGURES[default_loss(data.task, loss, costs)]
-            plain = "rmse" if data.task == "regression" else "accuracy"
+            numeric = "squared_loss" if single_rows else "rmse"
+            plain = numeric if data.task == "regression" else "accuracy"
             figure = chosen if loss or costs else plain
         next(plan.divide(data))
     except (DataError, UsageError) as error:
@@ -100,6 +107,10 @@ def compare(
         values = np.array(figures, np.float64)
         standings.append(_standing(values, first, figure, 1 / (count - 1)))
         first = values if position == 0 else first
+    if standings[0].reason and not all(each.reason for each in standings):
+        note(
+            f"the first learner cannot take {name}, so the others are tested against nothing there"
+        )
     return Contest(name, figure, standings)
 
 

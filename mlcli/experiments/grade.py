@@ -11,7 +11,7 @@ import numpy as np
 
 from mlcli.core.align import match_names, relabel
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import DataError, MlcliError
+from mlcli.core.errors import DataError, MlcliError, collected_notes
 from mlcli.core.predictions import Predictions
 from mlcli.core.progress import tracked
 from mlcli.core.threads import parallel_stream
@@ -57,7 +57,8 @@ def grade(
         try:
             content = content_of(path, caps)
             result.digest = hashlib.sha256(content).digest() if content else b""
-            answers = examiner.answers(path, content)
+            with collected_notes():
+                answers = examiner.answers(path, content)
             result.learner, result.trained_on_test = answers.learner, answers.trained_on_test
             evaluation = _evaluate(answers, test, costs)
             result.unmet = failures(requirements, {"test": evaluation})
@@ -95,6 +96,10 @@ def _evaluate(answers: Answers, test: Dataset, costs: Costs | None) -> Evaluatio
             raise DataError(
                 f"no prediction is a label of the class; the first is {target.text(predicted[0])!r}"
             )
+        if costs:
+            # A label that the teacher has no price for costs what no answer does.
+            target = test.class_attribute
+            predicted = np.where(predicted < own_labels, predicted, np.nan)
         if answers.probabilities is not None:
             probabilities = np.zeros((len(test), own_labels))
             places = match_names(answers.attribute.values, target.values[:own_labels])

@@ -1,5 +1,6 @@
 """Getting one answer per test row out of a submission, which may hold anything."""
 
+import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -93,7 +94,7 @@ class Examiner:
             raise DataError(
                 f"too large for {len(self._test)} predictions; the limit is {most:,} bytes"
             )
-        return self._from_predictions(path)
+        return self._from_predictions(path, content)
 
     def _afford(self, model: Model) -> None:
         steps = len(self._test) * (model.predictor.work_per_row() + len(model.schema))
@@ -120,21 +121,26 @@ class Examiner:
         cells[data.class_position] = np.nan
         said = model.predictions(data.with_columns(data.attributes, cells, data.class_index))
         return Answers(
-            model.spec(), own, said.predicted, said.probabilities, model.was_trained_on(data)
+            model.spec(), own, said.predicted, said.probabilities, model.origin.contains(data)
         )
 
-    def _from_predictions(self, path: Path) -> Answers:
-        wanted = (Attribute("row"), replace(self._test.class_attribute, name="predicted"))
-        table = read(path.absolute(), ReadOptions(class_column=None, header=True, like=wanted))
-        numbered, predicted = match_names(["row", "predicted"], table.names)
+    def _from_predictions(self, path: Path, content: bytes) -> Answers:
+        answer = replace(self._test.class_attribute, name="predicted")
+        like = (Attribute("row"), Attribute("id"), answer)
+        table = read(path.absolute(), ReadOptions(class_column=None, header=True, like=like))
+        row, other_row, predicted = match_names([each.name for each in like], table.names)
         if predicted is None:
             raise DataError("neither a model, nor a CSV file with a column named predicted")
-        table = align(table, wanted[numbered is None :], -1)
+        numbered = other_row if row is None else row
         if numbered is not None:
-            _check_row_numbers(table.column(0), len(self._test))
-            table = table.take(np.argsort(table.column(0)).astype(np.int32))
+            _check_row_numbers(table.column(numbered), len(self._test))
+            table = table.take(np.argsort(table.column(numbered)).astype(np.int32))
+        # Another column might number the rows in a way of its own, so only a list goes by order.
+        elif re.match(rb"[^\r\n]*[,;\t|]", content):
+            raise DataError("there is no column named row to say which test row each line is for")
         elif len(table) != len(self._test):
             raise DataError(f"{len(table)} predictions for {len(self._test)} test rows")
+        table = align(table, [answer], 0)
         return Answers("predictions", table.class_attribute, table.target)
 
 

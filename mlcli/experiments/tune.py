@@ -19,11 +19,12 @@ from mlcli.core.progress import tracked
 from mlcli.core.threads import Executor
 from mlcli.evaluate.crossval import Plan, pooled
 from mlcli.evaluate.evaluation import Evaluation, default_loss
-from mlcli.evaluate.holdout import hold_out
+from mlcli.evaluate.holdout import hold_out, reuses
 from mlcli.evaluate.scoring import evaluate, require_labelled, score
 from mlcli.experiments.grid import Setting
 from mlcli.experiments.trials import Part, Summary, Trial, run_trial, sharing_groups
 from mlcli.model.model import Model
+from mlcli.model.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,16 @@ class Selection:
         self.loss = default_loss(parts["train"].task, loss, self._costs)
         recipe.prepare(parts["train"])
         held_out = [parts[name] for name in ("validation", "test") if name in parts]
-        self.refit_data = parts["train"] if plan else stack(parts["train"], parts["validation"])
+        self.refit_data, self.reused = parts["train"], set[str]()
+        origins = {"training": Origin.of(parts["train"])}
+        for name in ("validation", "test"):
+            if name in parts and reuses(name, parts[name], origins):
+                self.reused.add(name)
+            if name in parts:
+                origins[name] = Origin.of(parts[name])
+        # Validation rows that are the test rows too must stay out of the refit.
+        if plan is None and not self.reused:
+            self.refit_data = stack(parts["train"], parts["validation"])
         self._sources = (parts["train"], self.refit_data, *held_out)
 
     def candidates(

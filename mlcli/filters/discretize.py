@@ -162,7 +162,10 @@ class Discretize(ColumnFilter):
     binary: bool = option(False, "Make a two-valued attribute for each cut", advanced=True)
     numbered: bool = option(False, "Label the bins B1of3, B2of3 and so on", advanced=True)
     decimals: int = option(DECIMALS, "Decimals in the labels", low=0, high=17, advanced=True)
-    compat: str = compat_option("makes find_bins keep the width of `bins` bins, but for the last")
+    compat: str = compat_option(
+        "makes find_bins keep the width of `bins` bins, but for the last, "
+        "and makes mdl count unlabelled rows as the first class"
+    )
 
     @property
     def uses_class(self) -> bool:
@@ -172,6 +175,10 @@ class Discretize(ColumnFilter):
         self._refuse_idle_options()
         columns = self.chosen(data)
         if self.uses_class:
+            if self.compat == "weka" and np.isnan(data.target).any():
+                cells = data.cells.copy()
+                np.nan_to_num(cells[data.class_position], copy=False)
+                data = data.with_columns(data.attributes, cells, data.class_index)
             supervisor = Supervisor(data, "discretize:method=mdl")
             cuts = supervisor.each(columns, MDL_RULES[self.criterion], lambda _, cuts: cuts)
         else:

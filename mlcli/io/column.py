@@ -33,6 +33,7 @@ class Column:
     cells: Floats
     file: str | None
     line_of: Callable[[int], int] | None
+    unit: str = ""
 
     @property
     def name(self) -> str:

@@ -1,5 +1,7 @@
 """Whether a column of text holds numbers, dates or labels."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from unicodedata import normalize
 
@@ -52,6 +54,7 @@ def _set_numbers(column: Column, values: Floats, doubtful: Bools, hint: str) -> 
     if len(units) > 1:
         other = np.array([units[1] in text for text in column.texts])
         raise column.error(other, f"has another unit than its cells with {units[0]}{hint}")
+    column.unit = column.unit or "".join(units)
     if units == ["%"]:
         column.note("holds percentages, which are read as fractions: 50% is 0.5")
     column.recode(values, Attribute(column.attribute.name))
@@ -61,6 +64,7 @@ def _drop_unit(column: Column) -> None:
     """`12.5 kg` is a number if every cell of the column ends in the same unit."""
     if unit := numbers.shared_unit(text for text in column.texts if not numbers.is_marker(text)):
         column.relabel([text.removesuffix(unit).rstrip() for text in column.texts])
+        column.unit = unit
         column.note(f"is read as numbers, without the unit {excerpt(unit)}")
 
 
@@ -84,9 +88,14 @@ def read_as_numbers(column: Column, options: ReadOptions, mark: str | None, why:
 def guess_type(column: Column, options: ReadOptions, mark: str | None, is_class: bool) -> None:
     if 2 * len(column.texts) > column.counts().sum() or len(column.texts) > MOST_CODES:
         _drop_unit(column)
-    if not _guess_numbers(column, options, mark, is_class) and not _guess_dates(column, options):
-        _note_doubtful_labels(column)
-        column.as_labels()
+    if _guess_numbers(column, options, mark, is_class):
+        return
+    if not options.plain_labels:
+        if _guess_dates(column, options):
+            return
+        _merge_letter_case(column)
+    _note_doubtful_labels(column)
+    column.as_labels()
 
 
 def _guess_numbers(column: Column, options: ReadOptions, mark: str | None, is_class: bool) -> bool:
@@ -160,6 +169,31 @@ def _guess_dates(column: Column, options: ReadOptions, like: Attribute | None = 
     return True
 
 
+def case_twins(texts: Sequence[str]) -> list[list[str]]:
+    """Words typed as `yes`, `Yes` and `YES`. In codes such as `Aa` or `S`, the case is meant."""
+    if len(texts) > _SAMPLE or max(map(len, texts), default=0) < 3:
+        return []
+    spellings = defaultdict(list)
+    for text in texts:
+        spellings[text.casefold()].append(text)
+    twins = [group for group in spellings.values() if len(group) > 1]
+    typed = all(
+        len(t) > 1 and t in (t.lower(), t.upper(), t.capitalize(), t.title())
+        for g in twins
+        for t in g
+    )
+    return twins if typed else []
+
+
+def _merge_letter_case(column: Column) -> None:
+    if twins := case_twins(column.texts):
+        counts = dict(zip(column.texts, column.counts().tolist(), strict=True))
+        usual = {text: max(group, key=counts.__getitem__) for group in twins for text in group}
+        column.relabel([usual.get(text, text) for text in column.texts])
+        first = " and ".join(map(excerpt, twins[0][:2]))
+        column.note(f"has {first}, which are read as one label; --nominal keeps them apart")
+
+
 def _note_doubtful_labels(column: Column) -> None:
     if len(column.texts) > _SAMPLE:
         return
@@ -175,7 +209,7 @@ def read_like(
 ) -> None:
     """Give a column of test data the type that the model knows. `declared` labels are never NA."""
     if like.type == "numeric":
-        read_as_numbers(column, options, mark, ", as the model needs")
+        _read_in_unit(column, like.unit, options, mark)
     elif like.type == "date":
         if not column.attribute.is_number and not _guess_dates(column, options, like):
             wrong = ~_markers(column) & (column.counts() > 0)
@@ -193,6 +227,18 @@ def read_like(
         column.attribute = Attribute(like.name, like.type, column.texts)
 
 
+def _read_in_unit(column: Column, unit: str, options: ReadOptions, mark: str | None) -> None:
+    if unit.isalpha() and column.texts:
+        column.relabel([re.sub(rf"(?<=[\d.])\s*{unit}$", "", text) for text in column.texts])
+    read_as_numbers(column, options, mark, ", as it must be")
+    if unit and column.unit not in ("", unit):
+        cause = f"is in {column.unit}, but training was in {unit}"
+        raise column.error_at(~np.isnan(column.cells), cause)
+    large = column.cells > 1
+    if unit == "%" and not column.unit and large.sum() > (column.cells <= 1).sum():
+        raise column.error_at(large, "was a percentage in training; write 51% or 0.51, not 51")
+
+
 def _respell(column: Column, like: Attribute, declared: bool) -> None:
     """A spreadsheet turns the label `007` into `7`, and pandas turns `1` into `1.0`."""
     known = set(like.values)
@@ -203,12 +249,21 @@ def _respell(column: Column, like: Attribute, declared: bool) -> None:
         if not numbers.is_long_code(label):
             meant.setdefault(float(label), []).append(label)
 
+    by_case = {} if declared else _labels_by_case(column.texts, like.values)
+
     def respelled(text: str) -> str | None:
         if text in known or numbers.is_long_code(text):
             return text
         if not declared and text in numbers.MARKERS:
             return None
         labels = meant.get(numbers.parse_number(text, "."), []) if meant else []
-        return labels[0] if len(labels) == 1 else text
+        return labels[0] if len(labels) == 1 else by_case.get(text, text)
 
     column.relabel([respelled(text) for text in column.texts])
+
+
+def _labels_by_case(texts: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
+    """For each text that is one of `labels` typed in another letter case, that label."""
+    known = set(labels)
+    twins = case_twins(list(dict.fromkeys([*labels, *texts])))
+    return {text: group[0] for group in twins if len(known & set(group)) == 1 for text in group}

@@ -7,7 +7,7 @@ import numpy as np
 from mlcli.core.attribute import Attribute
 from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import listing, note
+from mlcli.core.errors import DataError, listing, note
 from mlcli.io import numbers
 from mlcli.io.column_types import are_digit_dates
 from mlcli.io.csv_layout import Layout, default_name, guess_layout
@@ -22,14 +22,14 @@ def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
     names = _complete(layout.names)
     mark = options.decimal or numbers.evident_mark(c for row in layout.sample for c in row[:200])
     numeric = _number_columns(layout, names, options, mark or ".")
+    if mark is None and layout.dialect.delimiter == ";":
+        _check_thousands(text, layout, names, numeric, options)
     parser = Parser(text, layout, mark or ".", numeric, options.missing)
     cells, texts = parser.table()
     attributes = [
         Attribute(name, "string", texts[index]) if index in texts else Attribute(name)
         for index, name in enumerate(names)
     ]
-    for index, marker in ((i, m) for i in parser.numeric for m in options.missing):
-        cells[index, cells[index] == numbers.parse_number(marker, mark or ".")] = np.nan
     found = Dataset(attributes, cells, name=name, source=text.file)
     _check_stray_rows(found, parser)
     dropped = [
@@ -39,6 +39,21 @@ def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
     if not layout.quotes_text and not options.like:
         _note_marker_labels(data)
     return data
+
+
+def _check_thousands(
+    text: Text, layout: Layout, names: list[str], numeric: set[int], options: ReadOptions
+) -> None:
+    """Where spreadsheets separate by semicolons, they also write 1500 as `1.500`."""
+    wanted = numeric.difference(listed_columns(names, *options.ignore))
+    if options.like:
+        wanted &= likes_by_position(names, options).keys()
+    for cell in (row[i] for row in layout.sample for i in sorted(wanted) if i < len(row)):
+        if numbers.could_be_thousands(cell):
+            raise text.error(
+                f"{cell!r} can be read in two ways; give --decimal . or --decimal ,",
+                text.content.find(cell.encode(), layout.start),
+            )
 
 
 def _note_marker_labels(data: Dataset) -> None:
@@ -112,4 +127,14 @@ def _check_stray_rows(found: Dataset, parser: Parser) -> None:
     for attribute, cells in ((found.attributes[i], found.cells[i]) for i in worded[:2]):
         word = attribute.text(cells[-1]).strip()
         if re.fullmatch("(?i)(grand )?totals?:?|sum", word) and (cells == cells[-1]).sum() == 1:
+            if _last_row_is_the_sum(found):
+                cause = "this row holds the totals of those above; delete it"
+                raise DataError(cause, found.source, parser.line_of(len(found) - 1))
             note(f"{found.source}: the last row says {word!r}, but is read as data like any other")
+
+
+def _last_row_is_the_sum(found: Dataset) -> bool:
+    columns = (
+        cells for a, cells in zip(found.attributes, found.cells, strict=True) if not a.values
+    )
+    return any(c[-1] and np.isclose(np.nansum(c[:-1]), c[-1], rtol=1e-3, atol=0) for c in columns)

@@ -1,70 +1,99 @@
-"""Small CSV tables with a label down the side of each row: costs, and feature weights."""
+"""Small CSV tables with a label for each row: cost matrices, and feature weights."""
 
 import csv
 import math
 import os
+import re
+from collections.abc import Sequence
 
 import numpy as np
 
+from mlcli.core.align import match_names
 from mlcli.core.arrays import Floats
-from mlcli.core.errors import DataError
+from mlcli.core.errors import DataError, listing
+from mlcli.io import numbers
 from mlcli.io.source import excerpt, load
 
-
-def read_labelled_numbers(
-    path: str | os.PathLike[str], *, header_required: bool = True
-) -> tuple[list[str], list[str], Floats]:
-    """The row labels, the column labels and the numbers. The corner cell may be anything."""
-    text = load(os.fspath(path))
-    lines = text.content.decode().split("\n")
-    last = next((line for line in reversed(lines) if line.strip(" \t;,")), "")
-    delimiter = next((mark for mark in "\t;" if mark in last), ",")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, _trimmed(cells)) for cells in reader]
-    except csv.Error as error:
-        raise DataError(str(error), text.file, reader.line_num) from None
-    rows = [(line, cells) for line, cells in rows if cells]
-    # A title has one cell.
-    while len(rows) > 1 and len(rows[0][1]) == 1:
-        del rows[0]
-    # `rank` numbers its rows.
-    if rows and rows[0][1] == ["rank", "name", "score"]:
-        rows = [(line, cells[1:] or cells) for line, cells in rows]
-    if not rows or len(rows[-1][1]) < 2:
-        raise text.error("each row needs a label, then numbers")
-    width = len(rows[-1][1])
-    header: list[str] = []
-    if header_required or math.isnan(_number(rows[0][1][-1])):
-        header = rows.pop(0)[1][1 - width :]
-    labels: dict[str, list[float]] = {}
-    for line, (label, *cells) in rows:
-        if len(cells) != width - 1:
-            raise DataError(
-                f"{len(cells) + 1} cells, where the last row has {width}", text.file, line
-            )
-        if label in labels:
-            raise DataError(f"{excerpt(label)} has a row already", text.file, line)
-        labels[label] = [_number(cell) for cell in cells]
-        for cell, number in zip(cells, labels[label], strict=True):
-            if not math.isfinite(number):
-                raise DataError(f"{excerpt(cell)} is not a number", text.file, line)
-    return list(labels), header, np.array(list(labels.values())).reshape(-1, width - 1)
+_TURNED_ROUND = re.compile(r"(?i)pred.*\W(actual|true|truth)")
 
 
-def _trimmed(cells: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+class _Sheet:
+    """`rows` are line numbers with their cells, without titles and empty rows and columns."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        text = load(os.fspath(path))
+        lines = text.content.decode().split("\n")
+        last = next((line for line in reversed(lines) if line.strip(" \t;,")), "")
+        self.file, self._delimiter = text.file, next((m for m in "\t;" if m in last), ",")
+        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        except csv.Error as error:
+            raise DataError(str(error), self.file, reader.line_num) from None
+        rows = [(line, cells) for line, cells in rows if any(cells[1:])]
+        used = sorted({i for _, cells in rows for i, cell in enumerate(cells) if cell})
+        if len(used) < 2:
+            raise text.error("each row needs a label, then numbers")
+        self.rows = [(n, [cells[i] if i < len(cells) else "" for i in used]) for n, cells in rows]
+        self._mark = numbers.evident_mark(cell for _, cells in self.rows for cell in cells[1:])
+
+    def number(self, cell: str, line: int) -> float:
+        doubtful = self._mark is None and ("," in cell or self._delimiter == ";")
+        if doubtful and numbers.could_be_thousands(cell):
+            raise DataError(f"{excerpt(cell)} can be read in two ways", self.file, line)
+        number = numbers.parse_number(cell, self._mark or ".")
+        if not math.isfinite(number):
+            raise DataError(f"{excerpt(cell)} is not a number", self.file, line)
+        return number
+
+    def labels(self, column: int) -> list[str]:
+        seen: dict[str, None] = {}
+        for line, cells in self.rows:
+            if cells[column] in seen:
+                raise DataError(f"{excerpt(cells[column])} has a row already", self.file, line)
+            seen[cells[column]] = None
+        return list(seen)
 
 
-def _number(cell: str) -> float:
-    """A comma is a decimal mark, unless it could as well separate thousands."""
-    whole, comma, fraction = cell.partition(",")
-    if comma and len(fraction) == 3 and whole.strip("+-") != "0":
-        return math.nan
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return math.nan
+def read_cost_matrix(path: str | os.PathLike[str]) -> tuple[tuple[str, ...], Floats]:
+    """The labels, and the cost of each prediction (column) for each actual class (row)."""
+    sheet = _Sheet(path)
+    corner, *top = sheet.rows.pop(0)[1]
+    # R leaves the corner cell out.
+    if not top[-1]:
+        corner, top = "", [corner, *top[:-1]]
+    side = sheet.labels(0)
+    found = [column for column in match_names(side, top) if column is not None]
+    if not len(found) == len(side) == len(top):
+        raise DataError(
+            "a cost matrix needs the class's labels both down the side and along the top, "
+            f"but has {listing(side)} down the side and {listing(top)} on top",
+            sheet.file,
+        )
+    matrix = np.array(
+        [
+            [sheet.number(cells[1 + column] or "0" * (column == own), line) for column in found]
+            for own, (line, cells) in zip(found, sheet.rows, strict=True)
+        ]
+    )
+    return tuple(side), matrix.T.copy() if _TURNED_ROUND.match(corner) else matrix
+
+
+def read_weights(path: str | os.PathLike[str]) -> tuple[list[str], Floats]:
+    """Names and their weights: two columns, or those that a header points out among more."""
+    sheet = _Sheet(path)
+    line, first = sheet.rows[0]
+    name, weight = _named(first, "name", "attribute", "feature"), _named(first, "weight", "score")
+    if len(first) > 2 and None in (name, weight):
+        raise DataError(
+            "write two cells, name,weight, or a header with those words", sheet.file, line
+        )
+    if not any(map(numbers.is_number, first[1:] if name is None else first)):
+        del sheet.rows[0]
+    if name is None or weight is None:
+        name, weight = 0, 1
+    return sheet.labels(name), np.array([sheet.number(cells[weight], n) for n, cells in sheet.rows])
+
+
+def _named(header: Sequence[str], *names: str) -> int | None:
+    return next((i for i, cell in enumerate(header) if cell.lower() in names), None)

@@ -4,6 +4,7 @@ import numpy as np
 
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
+from mlcli.io.column_types import case_twins
 from mlcli.io.numbers import BLANKS, is_marker, is_number
 from mlcli.io.source import excerpt
 
@@ -31,7 +32,7 @@ def _arff_losses(data: Dataset) -> list[str]:
 def _csv_losses(data: Dataset) -> list[str]:
     losses = ["the row weights"] if (data.weights != 1).any() else []
     losses += [f"the name {excerpt(name)}" for name in data.names if not _survives(name)]
-    retyped = []
+    retyped, twins = [], []
     for index, attribute in enumerate(data.attributes):
         if not attribute.values:
             continue
@@ -43,10 +44,13 @@ def _csv_losses(data: Dataset) -> list[str]:
             lost += filter(is_marker, used)
             if index != data.class_index or not all(map(str.isdecimal, used)):
                 retyped.append(excerpt(attribute.name))
+        twins += case_twins(used)
         if lost:
             losses.append(f"the value {excerpt(lost[0])} of {excerpt(attribute.name)}")
     if retyped and not losses:
         note(f"the labels of {listing(retyped, 4)} look like numbers; read the CSV with --nominal")
+    if twins and not losses:
+        note(f"{listing(map(excerpt, twins[0]))} differ only in case; read the CSV with --nominal")
     return losses
 
 

@@ -86,6 +86,12 @@ def evident_mark(texts: Iterable[str]) -> str | None:
     return None if lead == 0 else "." if lead > 0 else ","
 
 
+def could_be_thousands(text: str) -> bool:
+    """Such as `1.500` or `1,500`."""
+    point, comma = (parse_number(text, mark) for mark in ".,")
+    return point != comma and not np.isnan(point) and not np.isnan(comma)
+
+
 def is_long_code(text: str) -> bool:
     """A whole number that a double would change, such as a card number."""
     return 15 < len(text) < 300 and text.isdecimal() and int(text) != float(text)

@@ -29,5 +29,7 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     prefer_numeric_class: bool = False
     """The learner only does regression, so a CSV class of whole numbers stays numeric."""
+    plain_labels: bool = False
+    """CSV text that is no number is a label as it stands: no date, and in its own letter case."""
     like: tuple["Attribute", ...] = ()
     """A model's attributes, for test data: CSV columns of these names are read as these types."""

@@ -1,6 +1,9 @@
 """From a table as it was found to the one asked for: its columns, their types and its class."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from mlcli.core.align import match_names
 from mlcli.core.attribute import Attribute
@@ -9,6 +12,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.io.column import Column, are_codes
 from mlcli.io.column_types import guess_type, read_as_numbers, read_like
+from mlcli.io.numbers import parse_number
 from mlcli.io.options import ReadOptions
 
 
@@ -59,6 +63,9 @@ def settle(
         untyped = not declared and column.attribute.type == "string"
         if untyped:
             _tidy(column, options)
+        elif column.attribute.type == "numeric":
+            for marker in options.missing:
+                column.cells[column.cells == parse_number(marker, decimal or ".")] = np.nan
         if index in nominal:
             column.as_labels()
         elif index in numeric:
@@ -73,7 +80,10 @@ def settle(
                 guess_type(column, options, decimal, may_be_labels)
             if may_be_labels and column.attribute.type == "numeric" and are_codes(column.cells):
                 column.as_labels()
-        attributes.append(column.attribute)
+        in_unit = column.unit and column.attribute.type == "numeric"
+        attributes.append(
+            replace(column.attribute, unit=column.unit) if in_unit else column.attribute
+        )
         if position != index:
             cells[position] = column.cells
     class_index = None if target is None else kept.index(target)

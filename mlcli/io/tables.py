@@ -140,6 +140,8 @@ def _copy(name: str, values: Any, out: Floats) -> Attribute:
 def _as_arrow(values: Any) -> Any:
     import pyarrow as pa
 
+    if hasattr(values, "cat") and values.cat.categories.dtype.name == "interval":
+        values = values.cat.rename_categories(str)
     if not isinstance(values, pa.ChunkedArray):
         try:
             values = pa.array(values, from_pandas=True)

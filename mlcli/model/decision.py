@@ -1,5 +1,6 @@
 """From probabilities to an answer: the likeliest label, the cheapest one, or none."""
 
+import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,12 @@ class Costs:
     def __post_init__(self) -> None:
         require(self.matrix.shape == (len(self.labels),) * 2, "the cost matrix is not square")
         require(np.isfinite(self.matrix).all(), "every cost must be a finite number")
+
+    @staticmethod
+    def read(path: str | os.PathLike[str]) -> "Costs":
+        from mlcli.io.labelled import read_cost_matrix
+
+        return Costs(*read_cost_matrix(path))
 
     def for_labels(self, labels: tuple[str, ...]) -> Floats:
         """The matrix with its rows and columns in the order of `labels`."""
@@ -64,9 +71,8 @@ class Decision:
         at_stake = (stakes * totals).cumsum()[-1]
         if (stakes < 0).any() or not 0 < at_stake < np.inf:
             raise DataError("to reweight rows, mistakes must cost more than right answers")
-        factors = np.append(stakes * totals.cumsum()[-1] / at_stake, 1)
-        labels = np.nan_to_num(data.target, nan=-1).astype(np.intp)
-        return data.reweighted(data.weights * factors[labels])
+        factors, data = stakes * totals.cumsum()[-1] / at_stake, data.labelled()
+        return data.reweighted(data.weights * factors[data.target.astype(np.intp)])
 
     def choose(self, probabilities: Floats, target: Attribute) -> Floats:
         """A label number per row, or NaN to reject it. The first label wins a tie."""

@@ -25,7 +25,8 @@ from mlcli.io.atomic import atomic_outputs
 from mlcli.learners.catalogue import LEARNERS
 from mlcli.model.codec import Decoder, Encoder
 from mlcli.model.decision import Decision
-from mlcli.model.model import Model, Origin, Preparation
+from mlcli.model.model import Model, Preparation
+from mlcli.model.origin import Origin, Traces
 
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 8 * 2**30
@@ -52,7 +53,7 @@ class _Facts:
     relation: str
     rows: int
     seed: int
-    training_sha256: str
+    traces: Traces
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -92,7 +93,7 @@ def _arguments(model: Model) -> tuple[int, str, bytes, str]:
     steps, origin, encoder = model.preparation, model.origin, Encoder()
     facts = _Facts(
         *(steps.attributes, steps.class_index, steps.decision, steps.baseline),
-        *(origin.relation, origin.rows, origin.seed, origin.sha256),
+        *(origin.relation, origin.rows, origin.seed, Traces(origin.sha256, origin.sketch)),
     )
     parts = {
         "facts": encoder.encode(facts, _Facts),
@@ -215,7 +216,7 @@ def _decode(parts: dict[str, Any], decoder: Decoder) -> Model:
             facts.decision,
             facts.baseline,
         ),
-        Origin(facts.relation, facts.rows, facts.seed, facts.training_sha256),
+        Origin(facts.relation, facts.rows, facts.seed, facts.traces),
     )
 
 
@@ -230,5 +231,6 @@ def _check_parts(model: Model) -> None:
         model.target.is_number or 0 <= steps.baseline < len(model.labels), "the class has no labels"
     )
     require(model.schema[-1] == model.target, "the filters change the class")
+    require(model.origin.sketch.ndim == 1, "the sketch of the training rows is malformed")
     steps.decision.check(model.target)
     model.predictor.check(model.schema)

@@ -12,43 +12,17 @@ from mlcli.core.align import align
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute, Value
 from mlcli.core.dataset import Dataset, Task
+from mlcli.core.errors import UsageError
 from mlcli.core.filter import Filter, Transform
 from mlcli.core.learner import Learner, Predictor, Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.predictions import Predictions
 from mlcli.core.threads import using_jobs
 from mlcli.model.decision import Decision
+from mlcli.model.origin import Origin
 
-
-def fingerprint(data: Dataset) -> str:
-    """A SHA-256 hash of the names, labels, cells and weights."""
-    import hashlib
-
-    digest = hashlib.sha256(ascii([(a.name, a.type, a.values) for a in data.attributes]).encode())
-    for column in (*map(data.column, range(len(data.attributes))), data.weights):
-        # NaN has many spellings in bits.
-        if len(column) and np.isnan(column.min()):
-            column = np.where(np.isnan(column), np.inf, column)
-        digest.update(np.ascontiguousarray(column, "<f8").data)
-    return digest.hexdigest()
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where a model came from. Most models are never saved, so hashing waits until it is asked."""
-
-    relation: str
-    rows: int
-    seed: int
-    training: Dataset | str
-
-    @staticmethod
-    def of(data: Dataset, seed: int) -> "Origin":
-        return Origin(data.name, len(data), seed, data)
-
-    @cached_property
-    def sha256(self) -> str:
-        return self.training if isinstance(self.training, str) else fingerprint(self.training)
+Rows = Any
+"""A `Dataset`, a path, a pandas or Arrow table or, for a model, an array of the attributes."""
 
 
 @dataclass(frozen=True)
@@ -138,12 +112,26 @@ class Model:
     def describe(self) -> Iterator[str]:
         return self.predictor.describe(self.schema)
 
-    def predictions(self, data: Dataset) -> Predictions:
+    def read(self, data: Rows) -> Dataset:
+        """Rows in any form, with the types that the model knows."""
+        if isinstance(data, Dataset):
+            return data
+        if isinstance(data, np.ndarray | list | tuple) or hasattr(data, "toarray"):
+            from mlcli.io.tables import from_arrays
+
+            names = [each.name for each in self.attributes if each.name != self.target.name]
+            return from_arrays(data, names=names, like=self.attributes)
+        from mlcli.io.options import ReadOptions
+        from mlcli.io.read import read
+
+        return read(data, ReadOptions(class_column=None, like=self.attributes))
+
+    def predictions(self, data: Rows) -> Predictions:
         with using_jobs(None):
-            ready = self.preparation.apply(data)
+            ready = self.preparation.apply(self.read(data))
             return self.preparation.answer(ready, self.predictor.predict(ready))
 
-    def predict(self, data: Dataset) -> list[Value]:
+    def predict(self, data: Rows) -> list[Value]:
         """A label or a number for each row; None where the model rejects the row."""
         predicted = self.predictions(data).predicted
         if self.target.type == "numeric":
@@ -153,25 +141,23 @@ class Model:
         answers = np.array([*self.labels, None], dtype=object)
         return list(answers[np.nan_to_num(predicted, nan=-1).astype(np.intp)].tolist())
 
-    def probabilities(self, data: Dataset) -> Floats:
+    def probabilities(self, data: Rows) -> Floats:
         """A row of probabilities for each row, in the order of `labels`."""
         probabilities = self.predictions(data).probabilities
         if probabilities is None:
-            raise data.error(f"{self.target.name!r} is numeric, so there are no probabilities")
+            raise UsageError(f"{self.target.name!r} is numeric, so there are no probabilities")
         return probabilities
 
-    def explain(self, data: Dataset) -> list[str]:
-        return self.predictor.explain(self.preparation.apply(data), self.schema)
-
-    def was_trained_on(self, data: Dataset) -> bool:
-        """Whether aligned `data` is exactly the training data."""
-        return len(data) == self.origin.rows and fingerprint(data) == self.origin.sha256
+    def explain(self, data: Rows) -> list[str]:
+        return self.predictor.explain(self.preparation.apply(self.read(data)), self.schema)
 
     def deciding(self, decision: Decision) -> "Model":
         """The same model, with those parts of `decision` that are set in place of its own."""
         own = self.preparation.decision
         threshold = own.reject_below if decision.reject_below is None else decision.reject_below
-        decision = Decision(decision.costs or own.costs, threshold, own.reweight)
+        decision = Decision(
+            decision.costs or own.costs, threshold, own.reweight and not decision.costs
+        )
         decision.check(self.target)
         return replace(self, preparation=replace(self.preparation, decision=decision))
 

@@ -17,7 +17,8 @@ from mlcli.core.predictions import Predictions
 from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
 from mlcli.model.decision import Decision
-from mlcli.model.model import Model, Origin, Preparation
+from mlcli.model.model import Model, Preparation
+from mlcli.model.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class Recipe:
         if self.filters or self.decision.reweight or len(data.labelled()) < 2:
             return None
         preparation, ready = self._prepare(data)
+        self.learner.check(ready)
         output = self.learner.leave_one_out(ready, Context(seed))
         if output is None:
             return None

@@ -17,6 +17,8 @@ _SHOWN = {
 
 def _flags(grade: Grade) -> str:
     flags = [f"identical to {listing(grade.identical_to, 2)}"] * bool(grade.identical_to)
+    if rejected := grade.figures.get("rejected"):
+        flags.append(f"{plural(rejected, 'row')} unanswered")
     return "; ".join(flags + ["trained on the test rows"] * grade.trained_on_test)
 
 

@@ -60,7 +60,9 @@ def tune_report(tuning: Tuning, spec: str) -> Report:
         )
     else:
         refit = f"Error of the choice, refitted on {plural(len(selection.refit_data), 'row')}"
-        blocks += score_blocks(Scores({"test": tuning.test}), selection.loss, refit)
+        blocks += score_blocks(
+            Scores({"test": tuning.test}, selection.reused), selection.loss, refit
+        )
 
     def described(each: Candidate) -> dict[str, Any]:
         return {

@@ -12,8 +12,8 @@ from mlcli.weka.filters import by_position
 from mlcli.weka.text import quoted
 
 DECIMALS = 6
-# WEKA takes every CSV column of numbers as numeric, the class too.
-AS_WEKA = ReadOptions(class_column=None, prefer_numeric_class=True)
+# WEKA takes every CSV column of numbers as numeric, the class too, and any other as nominal.
+AS_WEKA = ReadOptions(class_column=None, prefer_numeric_class=True, plain_labels=True)
 
 
 def read_data(source: str, class_column: str | None, options: ReadOptions = AS_WEKA) -> Dataset:

@@ -122,7 +122,7 @@ class Randomize(_FilterRows):
         return shuffled(len(data), Random(self.seed))
 
     def explain(self) -> list[str]:
-        return self._split("--seed", self.seed)
+        return ["# no native command only shuffles: split and crossval shuffle by themselves"]
 
 
 class RemovePercentage(_FilterRows):

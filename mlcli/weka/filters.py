@@ -95,7 +95,7 @@ _SCHEMES = (
     Scheme(
         SUPERVISED_DISCRETIZE,
         FILTERS,
-        "discretize:method=mdl",
+        "discretize:method=mdl,compat=weka",
         (
             *_LABELS,
             _Criterion("-E", "criterion", "candidates"),

@@ -64,7 +64,7 @@ def _summary(
         figures = Classification(predictions, costs)
         yield share("Correctly Classified Instances", figures.correct)
         yield share("Incorrectly Classified Instances", figures.incorrect)
-        yield _line("Kappa statistic", figures.kappa)
+        yield _line("Kappa statistic", figures.answered_kappa)
         if costs:
             yield _line("Total Cost", figures.total_cost)
             yield _line("Average Cost", figures.cost)

@@ -138,6 +138,7 @@ def test_learners_lists_bias_parameters_and_defaults(cli):
         ("test train.arff train.arff", 1, "not an mlcli model"),
         ("test m @iris", 1, "needs the attribute 'x'"),
         ("predict m train.arff -o m", 2, "also an input"),
+        ("crossval @iris --require error<=2", 2, "write 2%"),
         ("trian", 2, "did you mean 'train'"),
     ],
 )

@@ -85,6 +85,7 @@ def test_a_full_disk_is_an_error_and_leaves_no_model(tmp_path):
     with Path("/dev/full").open("wb") as full:
         done = run("train", "@iris", "-o", tmp_path / "m", stdout=full)
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+    assert done.stderr.startswith(b"mlcli: error: output: ")
     assert not list(tmp_path.iterdir())
 
 

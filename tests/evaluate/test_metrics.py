@@ -73,6 +73,7 @@ def test_rejections_are_never_correct_and_unlabelled_rows_are_left_out():
     ours = scored([0, 0, 1, 1, np.nan], [0, np.nan, 0, 1, 2], costs=costs)
     assert (ours.rows, ours.correct, ours.incorrect, ours.rejected) == (4, 2, 1, 1)
     assert (ours.accuracy, ours.zero_one_loss, ours.coverage) == (0.5, 0.5, 0.75)
+    assert ours.kappa == pytest.approx(metrics.cohen_kappa_score([0, 0, 1, 1], [0, 9, 0, 1]))
     assert (ours.unlabelled, ours.total_cost) == (1, 7 + 2)
 
 

@@ -47,6 +47,7 @@ def cluster(tmp_path_factory):
         "curve @cpu --folds 2 --sizes 20,50 --bias-variance --resamples 3",
         "crossval @iris --folds 3 --vary min_leaf=1,5",
         "compare @iris @cpu -l tree -l linear --repeats 1",
+        "crossval @iris -l logistic:iterations=1",
         "tune @iris -l linear --vary degree=1,2",
     ],
 )
@@ -64,7 +65,9 @@ def test_a_worker_killed_midway(cli, cluster):
 
     before = executed()
     command = [sys.executable, "-m", "mlcli", *arguments, "--scheduler", address]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as job:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as job:
         wait_until(lambda: executed() > before + 20)
         workers[0].kill()
         assert job.poll() is None

@@ -52,7 +52,9 @@ def test_a_file_s_own_actual_column_is_ignored(grade):
         (lambda lines: [*lines, lines[5]], "repeated rows: 5"),
         (lambda lines: [*lines[:-1], lines[5]], "missing rows: 60; repeated rows: 5"),
         (lambda lines: [*lines, "61,,Iris-setosa"], "extra rows: 61"),
-        (lambda lines: [line.partition(",")[2] for line in lines[:-1]], "59 predictions for 60"),
+        (lambda lines: [line.split(",")[2] for line in lines[:-1]], "59 predictions for 60"),
+        (lambda lines: [line.removeprefix("row") for line in lines], "no column named row"),
+        (lambda lines: ["id,actual,predicted", *lines[2:], lines[2]], "missing rows: 1"),
         (lambda lines: ["row,guess", "1,2"], "column named predicted"),
         (
             lambda lines: ["row,predicted", *(f"{i + 1},0" for i in range(60))],
@@ -109,7 +111,7 @@ def test_a_model_never_sees_the_answers(grade, monkeypatch):
 
 def test_copies_and_peeking_are_flagged(cli, grade):
     shutil.copy("in/ann.model", "in/copy.model")
-    cli("train", "iris.test.arff", "-o", "in/peek.model")
+    cli("train", "@iris", "-o", "in/peek.model")
     graded = grade()
     assert [Path(name).name for name in graded["copy.model"]["identical_to"]] == ["ann.model"]
     assert not graded["peek.model"]["identical_to"]
@@ -123,3 +125,11 @@ def test_status_and_gradebook(cli, grade):
     run = cli("grade", "iris.test.arff", "in", "=cmd.csv", *require, "--format", "csv")
     assert run.status == 3 and run.out.splitlines()[2].startswith("'=cmd.csv,,,,,,fail,")
     assert cli("grade", "iris.test.arff", "in", "--require", "rmse<1").status == 2
+    assert cli("grade", "iris.test.arff", "mistyped").status == 1
+
+
+def test_abstaining_earns_nothing(grade, predictions):
+    header, *rows = predictions
+    Path("in/shy.csv").write_text("\n".join([header, *rows[:6], *(f"{i},," for i in range(7, 61))]))
+    shy = grade()["shy.csv"]
+    assert shy["rejected"] == 54 and shy["kappa"] < 0.1

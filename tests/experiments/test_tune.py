@@ -136,3 +136,35 @@ def test_compare(cli):
 def test_every_format_is_the_same_on_any_number_of_threads(cli, command, format):
     one, three = (cli(*command.split(), "--format", format, "-j", jobs) for jobs in (1, 3))
     assert (one.status, one.err) == (0, "") and one.out and one.out == three.out
+
+
+def test_rows_given_as_validation_and_test_are_not_trained_on(cli):
+    cli("split", "@diabetes", "--ratios", "70/30", "-o", "d")
+    both = "--validation", "d.test.arff", "--test", "d.test.arff"
+    run = cli("tune", "d.train.arff", "-l", "knn", "--vary", "k=1", *both, "-o", "m")
+    assert mlcli.load("m").origin.rows == 538
+    assert "test (used in fitting)" in run.out and "among the validation rows" in run.err
+    assert (
+        "test (used in fitting)"
+        in cli("train", "d.train.arff", "-l", "id3:prune=validation", *both).out
+    )
+    assert "used in fitting" not in cli("train", "d.train.arff", *both).out
+    assert "among the training rows" in cli("train", "@diabetes", "--test", "d.test.arff").err
+
+
+@pytest.mark.parametrize("folds", ["loo", "14"])
+def test_repeating_leave_one_out_is_no_new_evidence(cli, folds):
+    arguments = "compare", "@weather", "-l", "id3", "-l", "oner", "--folds", folds, *JSON
+    once, often = (cli(*arguments, "--repeats", n).json["datasets"] for n in (1, 10))
+    assert once == often
+
+
+def test_folds_of_one_row_compare_only_means_over_rows(cli):
+    arguments = "compare", "@cpu", "-l", "linear", "--folds", "loo"
+    (contest,) = cli(*arguments, *JSON).json["datasets"]
+    pooled = mlcli.crossval("@cpu", folds="loo").squared_loss
+    assert (contest["figure"], contest["learners"][0]["mean"]) == (
+        "squared_loss",
+        pytest.approx(pooled),
+    )
+    assert cli(*arguments, "--by", "rmse").status == 2

@@ -161,3 +161,8 @@ def test_a_ranking_serves_as_feature_weights(cli, tmp_path):
         mlcli.train(vote, f"knn:feature_weights={w}") for w in ("weights.csv", "info_gain")
     )
     np.testing.assert_array_equal(saved.probabilities(vote), learnt.probabilities(vote))
+
+
+def test_leave_one_out_refuses_what_ten_folds_refuse():
+    with pytest.raises(mlcli.DataError, match="no attribute is a string or nominal"):
+        mlcli.crossval("@iris", "knn:metric=edit", folds="loo")

@@ -247,3 +247,34 @@ def test_a_double_in_full_reads_back(number):
 @given(st.lists(st.text("ab \"\\'-", min_size=1), min_size=1))
 def test_nested_words_read_back(words):
     assert split_words(join_words(words)) == words
+
+
+def test_csv_dates_and_letter_case_stay_labels(cli):
+    Path("days.csv").write_text("day,y\n2020-01-01,yes\n2020-01-02,Yes\n")
+    loaded = cli("weka", "CSVLoader", "days.csv").out
+    assert "{2020-01-01,2020-01-02}" in loaded and "{yes,Yes}" in loaded
+
+
+def test_new_costs_decide_even_for_a_reweighted_model(cli):
+    Path("old.csv").write_text("actual,yes,no\nyes,0,1\nno,5,0\n")
+    Path("new.csv").write_text("actual,yes,no\nyes,0,50\nno,1,0\n")
+    cli("train", "@weather", "-l", "majority", "--costs", "old.csv", "--reweight", "-o", "m")
+    assert cli("test", "m", "@weather", "--metric", "correct").out == "5\n"
+    assert cli("test", "m", "@weather", "--costs", "new.csv", "--metric", "correct").out == "9\n"
+
+
+def test_supervised_discretize_counts_unlabelled_rows_as_the_first_class(cli):
+    rows = [f"{i},{'a' if i < 10 else 'b' if i < 30 else '?'}" for i in range(50)]
+    Path("d.arff").write_text(
+        "\n".join(["@relation d", "@attribute x real", "@attribute y {a,b}", "@data", *rows])
+    )
+    assert (
+        "(9.5-29.5]"
+        in cli("weka", "supervised.attribute.Discretize", "-i", "d.arff", "-c", "last").out
+    )
+    assert (
+        "29.5"
+        not in cli(
+            "convert", "d.arff", "-", "-f", "discretize:method=mdl", "--fit-on", "d.arff"
+        ).out
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 from typing import Self, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from mlcli.core.align import match_names
 from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import DataError, listing, note
+from mlcli.core.errors import DataError, listing, note, unknown
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option
 from mlcli.core.threads import blocks
@@ -56,7 +57,9 @@ class Knn(Learner):
         choices=("none", "absolute", "squared"),
         advanced=True,
     )
-    compat: str = compat_option("lets test rows widen the ranges, and ignores dates")
+    compat: str = compat_option(
+        "lets test rows widen the ranges, ignores dates, and ignores row weights in choose_k"
+    )
 
     @property
     def takes_strings(self) -> bool:
@@ -99,13 +102,14 @@ class Knn(Learner):
     def _best_election(self, fitted: FittedKnn, data: Dataset) -> Election:
         elections = [replace(fitted.election, k=k + 1) for k in range(fitted.election.k)]
         everyone, losses = np.arange(len(data), dtype=np.int32), []
+        weights = 1 if self.compat == "weka" else data.weights
         for some in _affordable(len(elections), [data]):
             for output in fitted.hold(data, elections[some], everyone):
                 if output.ndim == 2:
-                    losses.append((output.argmax(axis=1) != data.target).sum())
+                    losses.append(((output.argmax(axis=1) != data.target) * weights).sum())
                 else:
                     power = 2 if self.choose_k == "squared" else 1
-                    losses.append((np.abs(output - data.target) ** power).sum())
+                    losses.append((np.abs(output - data.target) ** power * weights).sum())
         return elections[int(np.argmin(losses))]
 
     def _feature_weights(self, data: Dataset) -> Floats:
@@ -181,13 +185,15 @@ def _affordable(settings: int, tests: Sequence[Dataset]) -> list[slice]:
 
 
 def _read_weights(path: str, names: list[str]) -> Floats:
-    from mlcli.io.labelled import read_labelled_numbers
+    from mlcli.io.labelled import read_weights
 
-    listed, _, numbers = read_labelled_numbers(path, header_required=False)
+    if not Path(path).exists() and not Path(path).suffix:
+        raise unknown("feature_weights", path, _LEARNT_WEIGHTS)
+    listed, numbers = read_weights(path)
     found = match_names(names, listed)
     if absent := [repr(name) for name, at in zip(names, found, strict=True) if at is None]:
         raise DataError(f"there is no weight for {listing(absent)}", path)
-    weights: Floats = numbers[np.array(found, np.intp), -1]
+    weights: Floats = numbers[np.array(found, np.intp)]
     if (weights < 0).any() or not weights.any():
         raise DataError("feature weights cannot be negative, or all zero", path)
     return weights

@@ -56,8 +56,8 @@ def api(data, pattern):
 
 
 def _read(reader, file):
-    timing = run_once(python("in_process.py", "read", reader, file))
-    return float(timing.output.split()[-1]), timing.megabytes
+    runs = [run_once(python("in_process.py", "read", reader, file)) for _ in range(3)]
+    return sorted((float(run.output.split()[-1]), run.megabytes) for run in runs)[1]
 
 
 def reading(*_):
@@ -131,8 +131,9 @@ def experiments(data, _):
     graded = measure(mlcli("grade @credit-g handed-in"))
     compare("shell loop of `test` : `grade`, 200 models", run_once(["sh", "-c", loop]), graded)
 
-    contest = f"compare {stem}.arff -l tree -l knn:k=5 -l bayes -j"
-    compare("`compare`, one thread : two", *(measure(mlcli(f"{contest} {n}")) for n in (1, 2)))
+    contest = f"compare {stem}.arff @words -l tree -l knn:k=5 -l bayes -j"
+    title = f"`compare` of 3 learners on {stem} and words, one thread : two"
+    compare(title, *(measure(mlcli(f"{contest} {n}")) for n in (1, 2)))
     grids = (run_once(mlcli(f"tune {stem}.arff --vary min_leaf=1..{n}")) for n in (300, 30))
     compare("memory of `tune`, 300 settings : 30", *grids, unit="megabytes")
 

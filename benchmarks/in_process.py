@@ -32,6 +32,9 @@ def api(learner, path):
 def read(reader, path):
     if reader == "mlcli":
         from mlcli.api import read as job
+
+        if path.endswith(".csv"):
+            import mlcli.io.csv_reader  # noqa: F401
     elif reader == "liac-arff":
         import arff
 
@@ -44,7 +47,9 @@ def read(reader, path):
         def job(path):
             return pandas.read_csv(path, engine=reader)
 
-    print(best_time(lambda: job(path)))
+    start = time.perf_counter()
+    job(path)
+    print(time.perf_counter() - start)
 
 
 if __name__ == "__main__":

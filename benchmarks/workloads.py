@@ -80,9 +80,12 @@ def cross_validations(data):
         ours = mlcli("crossval words.arff -l knn --folds loo")
         yield Workload("leave-one-out `knn`, words", ours, {"TiMBL": timbl.split()})
     for stem in map(dataset, public(data, "letter")):
+        # WEKA chooses k by leave-one-out, but only once it has a row to classify.
         peers = {
             "scikit-learn": sklearn(f"sweep {stem}.csv"),
-            "WEKA": weka(f"classifiers.lazy.IBk -K 15 -X -t {stem}.arff -no-cv -v -o"),
+            "WEKA": weka(
+                f"classifiers.lazy.IBk -K 15 -X -t {stem}.arff -split-percentage 99.9 -v -o"
+            ),
         }
         ours = mlcli(f"tune {stem}.arff -l knn --vary k=1..15 --folds 10")
         yield Workload(f"sweep of k=1..15, {stem}", ours, peers)

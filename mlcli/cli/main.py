@@ -1,5 +1,6 @@
 """The entry point: finds the command, runs it, and turns failures into short messages."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -37,6 +38,7 @@ COMMANDS = {
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 LONG_JOB_SECONDS = 2
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class LazyGroup(click.Group):
@@ -154,6 +156,13 @@ def _recommend_compiling() -> None:
         )
 
 
+def _keep_freed_memory() -> None:
+    """glibc returns each fold's arrays to the system, and threads queue to get them anew."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(_M_TRIM_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_MMAP_THRESHOLD, 8 << 20)
+
+
 def run() -> NoReturn:
     """The `mlcli` program."""
     # mlcli runs its own threads. Those of BLAS would slow start-up and could reorder sums.
@@ -161,6 +170,7 @@ def run() -> NoReturn:
         os.environ[variable] = "1"
     # Imports make many objects and no garbage, so collecting during them is wasted.
     gc.set_threshold(200_000)
+    _keep_freed_memory()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     reminder = threading.Timer(LONG_JOB_SECONDS, _recommend_compiling)

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from mlcli.core.arrays import Floats
 from mlcli.core.limits import check_cells
-from mlcli.core.threads import parallel_stream
+from mlcli.core.threads import parallel_map, parallel_stream
 from mlcli.io import numbers
 from mlcli.io.arrow import copy_codes, copy_numbers
 from mlcli.io.csv_layout import Layout
@@ -60,7 +60,9 @@ class Parser:
         """The cells, and the texts of each column that has them."""
         content, start = self.text.content, self.layout.start
         # A row needs a line, and a byte for each cell.
-        room = min(content.count(b"\n", start), (len(content) - start) // self.width + 1)
+        view = np.frombuffer(content, np.uint8)
+        lines = parallel_map(lambda piece: np.count_nonzero(view[slice(*piece)] == 10), self.pieces)
+        room = min(int(sum(lines)), (len(content) - start) // self.width + 1)
         check_cells(room, self.width, "the table", self.text.file)
         cells = np.zeros((self.width, room))
         while True:

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlcli.core.arrays import Longs
 from mlcli.core.dataset import Dataset
+from mlcli.core.threads import parallel_map
 
 _SKETCH_SIZE = 512
 _MOST_ROWS_HASHED = 50_000
@@ -67,13 +68,19 @@ def _fingerprint(data: Dataset) -> str:
     """A SHA-256 hash of the names, labels, cells and weights."""
     import hashlib
 
-    digest = hashlib.sha256(ascii([(a.name, a.type, a.values) for a in data.attributes]).encode())
-    for column in (*map(data.column, range(len(data.attributes))), data.weights):
+    def digest(index: int) -> bytes:
+        column = data.column(index) if index >= 0 else data.weights
         # NaN has many spellings in bits.
         if len(column) and np.isnan(column.min()):
-            column = np.where(np.isnan(column), np.inf, column)
-        digest.update(np.ascontiguousarray(column, "<f8").data)
-    return digest.hexdigest()
+            column = np.fmin(column, np.inf)
+        return hashlib.sha256(np.ascontiguousarray(column, "<f8").data).digest()
+
+    columns = range(-1, len(data.attributes))
+    digests = (
+        parallel_map(digest, columns) if len(data) > _MOST_ROWS_HASHED else map(digest, columns)
+    )
+    header = ascii([(each.name, each.type, each.values) for each in data.attributes])
+    return hashlib.sha256(b"".join([header.encode(), *digests])).hexdigest()
 
 
 def _sketch(data: Dataset) -> Longs:

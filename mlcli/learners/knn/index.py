@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mlcli.core.arrays import Bools, Floats, Ints, offsets
 from mlcli.core.threads import blocks
+from mlcli.learners.knn.minima_kernel import BlockMinima
 from mlcli.learners.knn.points_kernel import spatial_order
 from mlcli.learners.knn.search_kernel import BLOCK_SIZE, Searcher
 
@@ -16,7 +17,7 @@ Singles = NDArray[np.float32]
 _FARTHEST = 1e15
 _CELLS_IN_CACHE = 50_000
 _PROBES = 16
-_PRODUCT_BLOCKS = 32
+_PRODUCT_BLOCKS = 16
 # Measured costs per point, in units of one column of a block scan.
 _PRODUCT_COLUMN_COST, _PRODUCT_POINT_COST = 0.3, 2.0
 
@@ -130,15 +131,17 @@ def _block_bounds(matrix: Singles, queries: Queries) -> Singles:
     count, width = queries.rough.shape
     extended = np.ones((width + 1, count), np.float32)
     extended[:width] = queries.rough.T
-    bounds = np.empty((len(matrix) // BLOCK_SIZE, count), np.float32)
-    tile = np.empty((_PRODUCT_BLOCKS * BLOCK_SIZE, count), np.float32)
-    for start in range(0, len(bounds), _PRODUCT_BLOCKS):
-        part = matrix[start * BLOCK_SIZE :][: len(tile)]
-        products = np.matmul(part, extended, out=tile[: len(part)]).reshape(-1, BLOCK_SIZE, count)
-        np.minimum.reduce(products, axis=1, out=bounds[start : start + len(products)])
+    largest_norm = matrix[:, -1].max()
     norms = np.einsum("ij,ij->i", queries.rough, queries.rough)
-    bounds += norms - np.float32(2.4e-7 * (width + 4)) * (norms + matrix[:, -1].max())
-    return np.ascontiguousarray(bounds.T)
+    shifts = norms - np.float32(2.4e-7 * (width + 4)) * (norms + largest_norm)
+    bounds = np.empty((count, len(matrix) // BLOCK_SIZE), np.float32)
+    tile = np.empty((_PRODUCT_BLOCKS * BLOCK_SIZE, count), np.float32)
+    minima = BlockMinima(tile, shifts, bounds)
+    for start in range(0, len(matrix), len(tile)):
+        part = matrix[start : start + len(tile)]
+        np.matmul(part, extended, out=tile[: len(part)])
+        minima.take(start // BLOCK_SIZE, len(part) // BLOCK_SIZE)
+    return bounds
 
 
 def _by_block(rows: Singles, order: Ints) -> Singles:

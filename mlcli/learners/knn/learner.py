@@ -14,11 +14,9 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, listing, note, unknown
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option
-from mlcli.core.threads import blocks
 from mlcli.learners.knn.examples import Examples, Metric
 from mlcli.learners.knn.predictor import Election, FittedKnn, VoteRule
 
-_SWEEP_CELLS = 20_000_000
 _LEARNT_WEIGHTS = ("info_gain", "gain_ratio")
 
 
@@ -103,13 +101,12 @@ class Knn(Learner):
         elections = [replace(fitted.election, k=k + 1) for k in range(fitted.election.k)]
         everyone, losses = np.arange(len(data), dtype=np.int32), []
         weights = 1 if self.compat == "weka" else data.weights
-        for some in _affordable(len(elections), [data]):
-            for output in fitted.hold(data, elections[some], everyone):
-                if output.ndim == 2:
-                    losses.append(((output.argmax(axis=1) != data.target) * weights).sum())
-                else:
-                    power = 2 if self.choose_k == "squared" else 1
-                    losses.append((np.abs(output - data.target) ** power * weights).sum())
+        for output in fitted.hold(data, elections, everyone):
+            if output.ndim == 2:
+                losses.append(((output.argmax(axis=1) != data.target) * weights).sum())
+            else:
+                power = 2 if self.choose_k == "squared" else 1
+                losses.append((np.abs(output - data.target) ** power * weights).sum())
         return elections[int(np.argmin(losses))]
 
     def _feature_weights(self, data: Dataset) -> Floats:
@@ -152,11 +149,10 @@ class Knn(Learner):
                 yield from super().sweep(group, data, tests, context)
                 continue
             fitted = shared.fit(data, context)
-            for some in _affordable(len(group), tests):
-                elections = [each._election(fitted.size) for each in group[some]]
-                by_test = [fitted.hold(test, elections) for test in tests]
-                for i in range(len(elections)):
-                    yield fitted.size, [outputs[i] for outputs in by_test]
+            elections = [each._election(fitted.size) for each in group]
+            by_test = [fitted.hold(test, elections) for test in tests]
+            for _ in elections:
+                yield fitted.size, [next(outcomes) for outcomes in by_test]
 
     def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
         # Weights or a k learnt from all rows would have seen the row that is left out.
@@ -176,12 +172,6 @@ class Knn(Learner):
             others = self.fit(labelled.take(np.delete(everyone, row)), context)
             output[kept[row]] = others.predict(labelled.take(everyone[row : row + 1]))[0]
         return output
-
-
-def _affordable(settings: int, tests: Sequence[Dataset]) -> list[slice]:
-    """Batches of settings whose predictions fit in a fixed amount of memory."""
-    cells = sum(len(test) * max(len(test.class_attribute.values), 2) for test in tests)
-    return blocks(settings, max(1, _SWEEP_CELLS // max(cells, 1)))
 
 
 def _read_weights(path: str, names: list[str]) -> Floats:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import compress, pairwise
 from typing import Literal
 
 import numpy as np
@@ -17,11 +17,13 @@ from mlcli.core.threads import blocks, parallel_stream
 from mlcli.learners.knn.examples import Examples
 from mlcli.learners.knn.finders import Finder, Ranges, finder_for
 from mlcli.learners.knn.vote_kernel import vote
+from mlcli.learners.knn.voters import Neighbours, Voters
 
 VoteRule = Literal["equal", "inverse", "similarity", "signed_similarity"]
 
 MOST_SHOWN = 10
 _NEIGHBOURS_AT_ONCE = 1_000_000
+_MOST_KEPT = 25_000_000
 
 
 @dataclass(frozen=True)
@@ -47,39 +49,63 @@ class FittedKnn(Predictor):
         return finder_for(self.examples, self._ranges)
 
     def predict(self, data: Dataset) -> Floats:
-        return self.hold(data, [self.election])[0]
+        return next(self.hold(data, [self.election]))
 
     def hold(
         self, data: Dataset, elections: Sequence[Election], own_rows: Ints | None = None
-    ) -> list[Floats]:
-        """The outcome of each election, from one search.
+    ) -> Iterator[Floats]:
+        """The outcome of each election, from one search unless the neighbours are too many to keep.
 
         With `own_rows`, the rows of `data` are those examples, and each is left out of its vote.
         """
-        classes, voters = self.examples.classes, len(self.examples) - (own_rows is not None)
-        # WEKA adds votes singly to the smoothed counts and to their sum, the last column here.
-        singly = self.widening and classes > 0
-        start = [*[1 / voters] * classes, classes / voters] if singly else [0.0] * (classes or 2)
-        totals = [np.tile(start, (len(data), 1)) for _ in elections]
-        searching = []
-        for election, total in zip(elections, totals, strict=True):
-            if election.k >= voters and election.rule == "equal" and own_rows is None:
+        voters = len(self.examples) - (own_rows is not None)
+        # WEKA adds votes singly to the smoothed counts and to their sum, in a last column.
+        singly = self.widening and self.examples.classes > 0
+        needs_search = [
+            e.k < voters or e.rule != "equal" or own_rows is not None for e in elections
+        ]
+        sharing = [e.k for e in compress(elections, needs_search) if e.k * len(data) <= _MOST_KEPT]
+        kept = list(self._search(data, max(sharing), own_rows)) if len(sharing) > 1 else None
+        for election, searches in zip(elections, needs_search, strict=True):
+            totals = self._empty_totals(len(data), voters, singly)
+            if not searches:
                 votes = self._all_votes()
-                total += np.append(votes, votes.sum()) if singly else votes
+                totals += np.append(votes, votes.sum()) if singly else votes
             else:
-                searching.append((election, total))
-        if searching:
-            for finder, stretch in self._stretches(data, widen=self.widening and own_rows is None):
-                _elect(finder, data, stretch, searching, own_rows, singly)
-        if not classes:
-            return [total[:, 1] / total[:, 0] for total in totals]
+                shares = election.k in sharing
+                found = kept if kept and shares else self._search(data, election.k, own_rows)
+                for rows, points, neighbours in found:
+                    vote(neighbours, points, election.k, election.rule, singly, totals[rows])
+            yield self._outcome(totals, voters, singly)
+
+    def _search(
+        self, data: Dataset, k: int, own_rows: Ints | None
+    ) -> Iterator[tuple[slice, Voters, Neighbours]]:
+        def search(finder: Finder, rows: Ints) -> tuple[slice, Voters, Neighbours]:
+            found = finder.find(data.take(rows), k, None if own_rows is None else own_rows[rows])
+            return slice(rows[0], rows[-1] + 1), finder.voters, found
+
+        for finder, stretch in self._stretches(data, widen=self.widening and own_rows is None):
+            batches = _batches(finder, stretch, k)
+            yield from tracked(
+                parallel_stream(partial(search, finder), batches), len(batches), "batches"
+            )
+
+    def _empty_totals(self, rows: int, voters: int, singly: bool) -> Floats:
+        classes = self.examples.classes
         if singly:
-            return [total[:, :-1] / total[:, -1:] for total in totals]
-        for total in totals:
-            # The votes are summed first: that is exact for counts, so equal shares stay equal.
-            everything = np.einsum("ij->i", total) + classes / voters
-            total += 1 / voters
-            total /= everything[:, None]
+            return np.tile([*[1 / voters] * classes, classes / voters], (rows, 1))
+        return np.zeros((rows, classes or 2))
+
+    def _outcome(self, totals: Floats, voters: int, singly: bool) -> Floats:
+        if not self.examples.classes:
+            return totals[:, 1] / totals[:, 0]
+        if singly:
+            return totals[:, :-1] / totals[:, -1:]
+        # The votes are summed first: that is exact for counts, so equal shares stay equal.
+        everything = np.einsum("ij->i", totals) + self.examples.classes / voters
+        totals += 1 / voters
+        totals /= everything[:, None]
         return totals
 
     def _all_votes(self) -> Floats:
@@ -185,24 +211,3 @@ def _batches(finder: Finder, stretch: slice, k: int) -> list[Ints]:
     rows = np.arange(stretch.start, stretch.stop, dtype=np.int32)
     size = max(1, min(finder.queries_at_once, _NEIGHBOURS_AT_ONCE // k))
     return [rows[block] for block in blocks(len(rows), size)]
-
-
-def _elect(
-    finder: Finder,
-    data: Dataset,
-    stretch: slice,
-    elections: Sequence[tuple[Election, Floats]],
-    own_rows: Ints | None,
-    singly: bool,
-) -> None:
-    k = max(election.k for election, _ in elections)
-
-    def search_and_vote(rows: Ints) -> None:
-        found = finder.find(data.take(rows), k, None if own_rows is None else own_rows[rows])
-        for election, total in elections:
-            out = total[rows[0] : rows[-1] + 1]
-            vote(found, finder.voters, election.k, election.rule, singly, out)
-
-    batches = _batches(finder, stretch, k)
-    for _ in tracked(parallel_stream(search_and_vote, batches), len(batches), "batches"):
-        pass

@@ -38,6 +38,7 @@ extensions = cythonize(
         "initializedcheck": CHECKED,
         "wraparound": False,
         "cdivision": True,
+        "show_performance_hints": not CHECKED,
     },
 )
 for extension in extensions:

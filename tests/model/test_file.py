@@ -87,6 +87,7 @@ def test_any_cut_or_changed_byte_is_refused(model, load, data):
         ("first", 3, 99),
         ("attribute", 0, 4),
         ("attribute", 1, 0),
+        ("attribute", 1, -2),
         ("tally_label", 0, 3),
         ("tally_start", 1, -5),
         ("branch", 1, 7),

@@ -115,7 +115,7 @@ class Nodes:
             "the nodes do not form a tree",
         )
         require(
-            (self.attribute < len(schema) - 1).all()
+            ((self.attribute >= -1) & (self.attribute < len(schema) - 1)).all()
             and self.tally_start[0] == 0
             and (self.tally_start[1:] >= self.tally_start[:-1]).all()
             and ((self.tally_label >= 0) & (self.tally_label < labels)).all()

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-import mlcli.datasets
 from mlcli.core.errors import unknown
 
-FOLDER = Path(mlcli.datasets.__file__).parent
+_PACKAGE = Path(__file__).parent.parent
+# A wheel has the folder inside the package, and a checkout has it beside.
+FOLDER = _PACKAGE / "datasets" if (_PACKAGE / "datasets").is_dir() else _PACKAGE.parent / "datasets"
 
 
 def names() -> list[str]:

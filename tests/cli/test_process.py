@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import mlcli
-import mlcli.datasets
 from mlcli.cli.main import COMMANDS
+from mlcli.io import bundled
 
 PACKAGE = Path(mlcli.__file__).parent
 MLCLI = [sys.executable, "-m", "mlcli"]
@@ -96,9 +96,7 @@ def test_ctrl_c_is_quiet_and_keeps_the_old_model(tmp_path):
     command = [*MLCLI, "train", "data", "-l", "forest:trees=100000", "-o", "m"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         # Writing returns once the command has started reading.
-        (tmp_path / "data").write_bytes(
-            (Path(mlcli.datasets.__file__).parent / "segment.arff").read_bytes()
-        )
+        (tmp_path / "data").write_bytes((bundled.FOLDER / "segment.arff").read_bytes())
         time.sleep(0.2)
         process.send_signal(signal.SIGINT)
         assert (process.wait(30), process.stderr.read().strip()) == (130, b"")
@@ -123,7 +121,7 @@ def test_colour_only_on_a_terminal():
 def uncompiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("uncompiled")
     shutil.copytree(PACKAGE, folder / "mlcli", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
-    datasets = Path(mlcli.datasets.__file__).parent
+    datasets = bundled.FOLDER
     shutil.copytree(datasets, folder / "mlcli" / "datasets", dirs_exist_ok=True)
     assert b"(pure Python)" in run("--version", cwd=folder).stdout
     return folder

@@ -1,7 +1,6 @@
 import os
 import pickle
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mlcli
+from mlcli.io import bundled
 from mlcli.model.file import FORMAT_VERSION, model_bytes, reduce_model
 
 
@@ -112,8 +112,6 @@ def test_a_stored_row_with_a_label_out_of_range(load):
 
 
 def test_the_bytes_do_not_depend_on_where_the_data_was(model, tmp_path):
-    import mlcli.datasets
-
     copy = tmp_path / "elsewhere.arff"
-    copy.write_bytes((Path(mlcli.datasets.__file__).parent / "iris.arff").read_bytes())
+    copy.write_bytes((bundled.FOLDER / "iris.arff").read_bytes())
     assert model_bytes(mlcli.train(mlcli.read(copy))) == model_bytes(model)

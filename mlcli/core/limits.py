@@ -9,6 +9,8 @@ from mlcli.core.errors import DataError
 MAX_CELLS = 500_000_000
 MAX_ATTRIBUTES = 1_000_000
 MAX_FILTERS = 32
+MAX_TARGET = 1e50
+MAX_WEIGHT = 1e30
 
 _tighter: ContextVar[int | None] = ContextVar("cell_limit", default=None)
 

@@ -40,7 +40,8 @@ class Classification(Evaluation):
     def confusion(self) -> np.ndarray:
         """`confusion[i, j]` is the weight of rows of `labels[i]` predicted as `labels[j]`."""
         matrix = self._outcomes[:, :-1]
-        return matrix.astype(np.int64) if (matrix == np.floor(matrix)).all() else matrix
+        are_counts = ((matrix == np.floor(matrix)) & (matrix < 2**53)).all()
+        return matrix.astype(np.int64) if are_counts else matrix
 
     def confusion_for(self, labels: Sequence[str]) -> np.ndarray:
         """The matrix laid out for a longer list of labels."""

@@ -11,7 +11,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, suggestion
 from mlcli.core.filter import Filter
 from mlcli.core.learner import Context, Learner
-from mlcli.core.limits import MAX_FILTERS, check_cells
+from mlcli.core.limits import MAX_FILTERS, MAX_TARGET, MAX_WEIGHT, check_cells
 from mlcli.core.options import Configurable, OptionValue
 from mlcli.core.predictions import Predictions
 from mlcli.filters.catalogue import FILTERS
@@ -133,6 +133,7 @@ class Recipe:
         if not len(data.labelled()):
             raise data.error(f"there is no row with a known {target.name!r} to learn from")
         check_cells(len(data), len(target.values), "a probability per row and label", data.source)
+        _check_magnitudes(data)
         self.decision.check(target)
         transforms, filtered = [], self.decision.training_rows(data)
         for step in self.filters:
@@ -172,6 +173,15 @@ def sweep(
         queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
         for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
             yield size, list(map(preparation.answer, queries, outputs))
+
+
+def _check_magnitudes(data: Dataset) -> None:
+    """Within these limits, weighted sums of squares cannot overflow."""
+    if data.task == "regression" and np.nanmax(np.abs(data.target)) > MAX_TARGET:
+        raise data.error(f"the class holds a number past the limit of {MAX_TARGET:g}; rescale it")
+    weights = data.weights
+    if weights.max() > MAX_WEIGHT or weights.min(where=weights > 0, initial=1) < 1 / MAX_WEIGHT:
+        raise data.error(f"a row weight is past the limits of {1 / MAX_WEIGHT:g} to {MAX_WEIGHT:g}")
 
 
 def baseline_of(data: Dataset) -> float:

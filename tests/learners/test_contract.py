@@ -174,3 +174,12 @@ def test_unseen_values_and_no_rows(case):
     ]
     assert len(case.output(model, Dataset(renamed, test.cells))) == len(test)
     assert model.predict(test.take(np.array([], int))) == []
+
+
+def test_numbers_that_would_overflow_are_refused(case):
+    data = case.data()
+    with pytest.raises(mlcli.DataError, match="row weight is past the limits"):
+        case.train(data.reweighted(np.full(len(data), 1e150)))
+    if not case.classifies:
+        with pytest.raises(mlcli.DataError, match="past the limit of 1e"):
+            case.train(with_cells(data, lambda cells: cells[-1].fill(1e308)))

@@ -80,7 +80,8 @@ def command(
     metric = None if by is None else Metric.parse(by)
     if metric and (loss or metric.part):
         raise click.UsageError("--by takes a held-out figure, such as kappa, and replaces --loss")
-    recipes = [Recipe.parse(learner, filters, deciding.decision()) for learner in learners]
+    decision = deciding.decision()
+    recipes = [Recipe.parse(learner, filters, decision) for learner in learners]
     output.protect([*sources, deciding.costs, *(f for each in recipes for f in each.files())])
     reading = replace(reading, prefer_numeric_class=all(each.only_regression for each in recipes))
     tables = [without_group(read(source, reading), group) for source in sources]

@@ -67,8 +67,8 @@ def read_like(source: str, reading: "ReadOptions", like: tuple["Attribute", ...]
     """Read test data with the types of the training data."""
     from mlcli.io.read import read
 
-    unset = {"class_column": None, "task": None, "ignore": (), "nominal": (), "numeric": ()}
-    return read(source, replace(reading, like=like, **unset))  # type: ignore[arg-type]
+    untyped = replace(reading, class_column=None, task=None, ignore=(), nominal=(), numeric=())
+    return read(source, replace(untyped, like=like))
 
 
 def read_held_out(

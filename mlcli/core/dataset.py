@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.attribute import Attribute, Value
 from mlcli.core.columns import find_column
 from mlcli.core.errors import DataError, UsageError
@@ -125,9 +125,12 @@ class Dataset:
         twin.weights = weights
         return twin
 
-    def labelled(self) -> "Dataset":
+    def is_labelled(self) -> Bools:
         """The rows that can teach something: those with a class and some weight."""
-        usable = ~np.isnan(self.target) & (self.weights > 0)
+        return ~np.isnan(self.target) & (self.weights > 0)
+
+    def labelled(self) -> "Dataset":
+        usable = self.is_labelled()
         return self if usable.all() else self.take(row_numbers(usable))
 
     def with_class(self, column: str | int | None) -> "Dataset":

@@ -127,7 +127,7 @@ class Learner(Configurable, ABC):
     ) -> Iterator[tuple[int, list[Floats]]]:
         """For each setting, the model's size and its predictions for each of `tests`.
 
-        A learner overrides this when its settings can share work.
+        All have the same `sweep_key`. A learner overrides both when its settings can share work.
         """
         for learner in learners:
             predictor = learner.fit(data, context)

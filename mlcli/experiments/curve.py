@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from mlcli.core.arrays import Ints
+from mlcli.core.arrays import Ints, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.core.predictions import Predictions
@@ -90,13 +90,13 @@ def learning_curves(
 
 def _evenly_mixed(data: Dataset, shuffled_rows: Ints) -> Ints:
     """The labelled rows, ordered so that every prefix has the classes in proportion."""
-    rows = shuffled_rows[~np.isnan(data.target[shuffled_rows]) & (data.weights[shuffled_rows] > 0)]
+    rows = shuffled_rows[data.is_labelled()[shuffled_rows]]
     if data.task == "regression":
         return rows
     labels = data.target[rows].astype(np.intp)
     counts, by_label = np.bincount(labels), np.argsort(labels, kind="stable")
     place = np.empty(len(rows))
-    place[by_label] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
+    place[by_label] = np.arange(len(rows)) - np.repeat(offsets(counts)[:-1], counts)
     return rows[np.argsort((place + 0.5) / counts[labels], kind="stable")]
 
 

@@ -21,7 +21,6 @@ from mlcli.evaluate.scoring import require_labelled, score
 from mlcli.experiments.submissions import Answers, Caps, Examiner, content_of
 from mlcli.experiments.trials import Summary
 from mlcli.model.decision import Costs
-from mlcli.model.recipe import baseline_of
 
 
 @dataclass
@@ -106,7 +105,8 @@ def _evaluate(answers: Answers, test: Dataset, costs: Costs | None) -> Evaluatio
             for column, place in enumerate(places):
                 if place is not None:
                     probabilities[:, place] = answers.probabilities[:, column]
-    baseline = np.broadcast_to(baseline_of(test) if len(test.labelled()) else np.nan, len(test))
+    # There are no training rows here, and a gradebook shows no baseline.
+    baseline = np.broadcast_to(np.nan, len(test))
     return score(
         Predictions(target, test.target, predicted, test.weights, baseline, probabilities), costs
     )

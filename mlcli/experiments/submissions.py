@@ -16,7 +16,7 @@ from mlcli.core.errors import DataError, listing
 from mlcli.core.limits import cell_limit
 from mlcli.io.options import ReadOptions
 from mlcli.io.read import read
-from mlcli.model.file import load
+from mlcli.model.file import from_bytes
 from mlcli.model.model import Model
 
 MAX_CELLS = 100_000_000
@@ -86,7 +86,7 @@ class Examiner:
         is_model = content.startswith((b"\x80", b"\xac\xed")) or path.suffix in (".model", ".pkl")
         if is_model:
             with cell_limit(max(MAX_CELLS, 4 * self._test.shared_cells.size)):
-                return self._from_model(load(path, self._caps.size, self._afford))
+                return self._from_model(from_bytes(content, self._afford))
         if content.startswith(b"\x1f\x8b"):
             raise DataError("a packed file is not graded; unpack it")
         most = _PREDICTION_BYTES + _PREDICTION_BYTES_PER_ROW * len(self._test)

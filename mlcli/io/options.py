@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from mlcli.core.errors import UsageError
+
 if TYPE_CHECKING:
     # Not imported, so that a command's --help need not load NumPy.
     from mlcli.core.attribute import Attribute
@@ -33,3 +35,7 @@ class ReadOptions:
     """CSV text that is no number is a label as it stands: no date, and in its own letter case."""
     like: tuple["Attribute", ...] = ()
     """A model's attributes, for test data: CSV columns of these names are read as these types."""
+
+    def __post_init__(self) -> None:
+        if self.task not in (None, "classification", "regression"):
+            raise UsageError(f"the task must be classification or regression, not {self.task!r}")

@@ -48,8 +48,6 @@ def _with_options(data: Dataset, options: ReadOptions) -> Dataset:
 def _check(options: ReadOptions) -> None:
     if options.decimal not in (None, ".", ","):
         raise UsageError(f"the decimal mark must be '.' or ',', not {options.decimal!r}")
-    if options.task not in (None, "classification", "regression"):
-        raise UsageError(f"the task must be classification or regression, not {options.task!r}")
     if options.date_format:
         from mlcli.io.dates import DatePattern
 

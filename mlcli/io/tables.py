@@ -43,8 +43,6 @@ def from_arrays(
     and `y`. Whole numbers in `y` are labels as they are in a CSV file, unless `task` says.
     `like` is a model's attributes, for test data.
     """
-    if task not in (None, "classification", "regression"):
-        raise UsageError(f"the task must be classification or regression, not {task!r}")
     matrix = None if _is_table(X) else _matrix(X)
     own_names, columns = _named_columns(X) if matrix is None else ([], list(matrix.T))
     rows = len(matrix) if matrix is not None else len(columns[0]) if columns else 0

@@ -108,27 +108,29 @@ def _arguments(model: Model) -> tuple[int, str, bytes, str]:
     return FORMAT_VERSION, header, arrays, _checksum(header, arrays)
 
 
-def load(
-    path: str | os.PathLike[str],
-    max_bytes: int = MAX_MODEL_BYTES,
-    vet: Callable[[Model], None] | None = None,
-) -> Model:
-    """Read a model file. It runs no code from the file, and checks all that it reads.
-
-    `vet` may refuse the model before it has made any prediction.
-    """
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read a model file. It runs no code from the file, and checks all that it reads."""
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(min(max_bytes, os.fstat(file.fileno()).st_size or 2**28) + 1)
-        if len(content) > max_bytes:
-            raise DataError(f"the model is larger than the limit of {max_bytes // 2**20:,} MiB")
-        arguments = _read_call(content)
-        del content
-        return restore(*arguments, vet=vet)
+        return from_bytes(_content(path))
     except OSError as error:
         raise DataError(error.strerror or str(error), os.fspath(path)) from None
     except DataError as error:
         raise DataError(error.cause, os.fspath(path)) from None
+
+
+def _content(path: str | os.PathLike[str]) -> bytes:
+    with Path(path).open("rb") as file:
+        content = file.read(min(MAX_MODEL_BYTES, os.fstat(file.fileno()).st_size or 2**28) + 1)
+    if len(content) > MAX_MODEL_BYTES:
+        raise DataError(f"the model is larger than the limit of {MAX_MODEL_BYTES // 2**20:,} MiB")
+    return content
+
+
+def from_bytes(content: bytes, vet: Callable[[Model], None] | None = None) -> Model:
+    """`vet` may refuse the model before it has made any prediction."""
+    arguments = _read_call(content)
+    del content
+    return restore(*arguments, vet=vet)
 
 
 def _read_call(content: bytes) -> list[Any]:

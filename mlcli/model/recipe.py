@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 import numpy as np
 
@@ -105,8 +104,7 @@ class Recipe:
 
     def fit(self, data: Dataset, seed: int = 1, validation: Dataset | None = None) -> Model:
         learner = self.for_data(data).learner
-        preparation, ready = self._prepare(data)
-        learner.check(ready)
+        preparation, ready = self._prepare(data, [learner])
         if validation is not None and learner.uses_validation(data.task):
             held_out = preparation.apply(validation)
         else:
@@ -118,15 +116,14 @@ class Recipe:
         """All folds of leave-one-out in a single pass, where the learner can do that."""
         if self.filters or self.decision.reweight or len(data.labelled()) < 2:
             return None
-        preparation, ready = self._prepare(data)
-        self.learner.check(ready)
+        preparation, ready = self._prepare(data, [self.learner])
         output = self.learner.leave_one_out(ready, Context(seed))
         if output is None:
             return None
         return replace(preparation.answer(ready, output), baseline=_baselines_without_own(ready))
 
-    def _prepare(self, data: Dataset) -> tuple[Preparation, Dataset]:
-        """Fit the filters. Returns them, and the training data as the learner gets it."""
+    def _prepare(self, data: Dataset, learners: Sequence[Learner]) -> tuple[Preparation, Dataset]:
+        """Fit the filters. Returns them, and the training data, checked by each of `learners`."""
         target = data.class_attribute
         if target.type == "string":
             raise data.error(f"the class {target.name!r} is a string; use --nominal or -c")
@@ -150,9 +147,12 @@ class Recipe:
             self.filters,
             tuple(transforms),
             self.decision,
-            baseline_of(data),
+            _baseline(data),
         )
-        return preparation, filtered.class_last()
+        ready = filtered.class_last()
+        for learner in learners:
+            learner.check(ready)
+        return preparation, ready
 
 
 def sweep(
@@ -160,19 +160,15 @@ def sweep(
 ) -> Iterator[tuple[int, list[Predictions]]]:
     """For each recipe, the size of its model and its predictions for each of `tests`.
 
-    Neighbouring recipes that differ only in their learner's options share what they can.
+    The recipes differ only in options that leave their learner's `sweep_key` the same.
     """
     tests = [align(test, data.attributes, data.class_index) for test in tests]
-    for _, alike in groupby(recipes, lambda r: (type(r.learner), r.filters, r.decision)):
-        group = list(alike)
-        preparation, ready = group[0]._prepare(data)
-        learners = [recipe.learner for recipe in group]
-        for learner in learners:
-            learner.check(ready)
-        as_trained = None if preparation.decision.reweight else data
-        queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
-        for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
-            yield size, list(map(preparation.answer, queries, outputs))
+    learners = [recipe.learner for recipe in recipes]
+    preparation, ready = recipes[0]._prepare(data, learners)
+    as_trained = None if preparation.decision.reweight else data
+    queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
+    for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
+        yield size, list(map(preparation.answer, queries, outputs))
 
 
 def _check_magnitudes(data: Dataset) -> None:
@@ -184,7 +180,7 @@ def _check_magnitudes(data: Dataset) -> None:
         raise data.error(f"a row weight is past the limits of {1 / MAX_WEIGHT:g} to {MAX_WEIGHT:g}")
 
 
-def baseline_of(data: Dataset) -> float:
+def _baseline(data: Dataset) -> float:
     """The most frequent class, or the mean."""
     if data.task == "classification":
         return float(data.class_weights().argmax())

@@ -9,7 +9,17 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing
 from mlcli.evaluate.description import ColumnSummary, Description
 from mlcli.filters.scores import entropy
-from mlcli.report.document import Block, Cell, Pictures, Report, Table, Verbatim, count, percent
+from mlcli.report.document import (
+    Block,
+    Cell,
+    Pictures,
+    Report,
+    Table,
+    Verbatim,
+    count,
+    percent,
+    plural,
+)
 
 _MOST_ATTRIBUTES = 500
 _MOST_CLASSES = 50
@@ -43,14 +53,10 @@ def _has_labels(data: Dataset) -> bool:
     return data.class_index is not None and data.class_attribute.is_nominal
 
 
-def _plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def _headline(description: Description) -> str:
     data = description.data
     weight = f" (weight {count(data.weights.sum()).text})" if (data.weights != 1).any() else ""
-    size = f"{_plural(len(data), 'row')}{weight}, {_plural(len(data.attributes), 'attribute')}"
+    size = f"{plural(len(data), 'row')}{weight}, {plural(len(data.attributes), 'attribute')}"
     task = "" if data.class_index is None else f"; {data.task} of {data.class_attribute.name}"
     return f"{data.name or data.source}: {size}{task}"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.learners.knn.examples import Examples
@@ -116,7 +116,7 @@ class CosineFinder(CoordinateFinder):
         check_cells(len(rows), int(widths.sum()), "the cosine metric, with a column per value,")
         vectors = np.zeros((len(rows), widths.sum() + 2))
         factors = np.sqrt(self._examples.feature_weights[self._columns])
-        for j, start in enumerate(np.cumsum(widths) - widths):
+        for j, start in enumerate(offsets(widths)[:-1]):
             if counts[j]:
                 known = np.flatnonzero(rows[:, j] < counts[j])
                 vectors[known, start + rows[known, j].astype(np.intp)] = factors[j]

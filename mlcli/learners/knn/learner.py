@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 from typing import Self, cast
 
@@ -72,7 +71,7 @@ class Knn(Learner):
         return -1e18 if self.k == "all" else -int(self.k)
 
     def fit(self, data: Dataset, context: Context) -> FittedKnn:
-        kept = row_numbers(~np.isnan(data.target) & (data.weights > 0))
+        kept = row_numbers(data.is_labelled())
         data, attributes = data.labelled(), data.feature_attributes
         examples = Examples(
             data.features,
@@ -143,16 +142,15 @@ class Knn(Learner):
         cls, learners: Sequence[Self], data: Dataset, tests: Sequence[Dataset], context: Context
     ) -> Iterator[tuple[int, list[Floats]]]:
         """Settings that differ only in `k` and `votes` share one search."""
-        for shared, alike in groupby(learners, cls.sweep_key):
-            group = list(alike)
-            if shared.choose_k != "none":
-                yield from super().sweep(group, data, tests, context)
-                continue
-            fitted = shared.fit(data, context)
-            elections = [each._election(fitted.size) for each in group]
-            by_test = [fitted.hold(test, elections) for test in tests]
-            for _ in elections:
-                yield fitted.size, [next(outcomes) for outcomes in by_test]
+        shared = learners[0].sweep_key()
+        if shared.choose_k != "none":
+            yield from super().sweep(learners, data, tests, context)
+            return
+        fitted = shared.fit(data, context)
+        elections = [each._election(fitted.size) for each in learners]
+        by_test = [fitted.hold(test, elections) for test in tests]
+        for _ in elections:
+            yield fitted.size, [next(outcomes) for outcomes in by_test]
 
     def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
         # Weights or a k learnt from all rows would have seen the row that is left out.

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
@@ -181,7 +181,7 @@ class FittedKnn(Predictor):
         reasons = []
         for finder, stretch in self._stretches(data, widen=self.widening):
             members = np.argsort(finder.voters.point_of, kind="stable")
-            starts = np.cumsum(finder.voters.rows_at) - finder.voters.rows_at
+            starts = offsets(finder.voters.rows_at)
             for rows in _batches(finder, stretch, self.election.k):
                 found = finder.find(data.take(rows), self.election.k)
                 distances = finder.as_reported(found.distances)

@@ -9,6 +9,7 @@ from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.attribute import Attribute, Value
 from mlcli.core.columns import find_column
 from mlcli.core.errors import DataError, UsageError
+from mlcli.core.reading import Reading
 
 Task = Literal["classification", "regression"]
 
@@ -29,12 +30,14 @@ class Dataset:
         class_index: int | None = -1,
         name: str = "data",
         source: str | None = None,
+        reading: Reading | None = None,
     ) -> None:
         self.attributes = tuple(attributes)
         self.weights = np.ones(cells.shape[1]) if weights is None else weights
         self.class_index = None if class_index is None else class_index % len(self.attributes)
         self.name = name
         self.source = source
+        self.reading = reading or Reading()
         # A subset shares these cells and lists its rows, so that a fold costs no copy.
         self.shared_cells: Floats = np.ascontiguousarray(cells, dtype=np.float64)
         self.shared_rows: Ints | None = None
@@ -150,6 +153,7 @@ class Dataset:
             class_index=class_index,
             name=self.name,
             source=self.source,
+            reading=self.reading,
         )
 
     def select(self, columns: Sequence[int]) -> "Dataset":

@@ -1,9 +1,10 @@
 """What the user, or a model, says about how to read a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from mlcli.core.errors import UsageError
+from mlcli.core.reading import Reading
 
 if TYPE_CHECKING:
     # Not imported, so that a command's --help need not load NumPy.
@@ -35,6 +36,12 @@ class ReadOptions:
     """CSV text that is no number is a label as it stands: no date, and in its own letter case."""
     like: tuple["Attribute", ...] = ()
     """A model's attributes, for test data: CSV columns of these names are read as these types."""
+    trained: Reading = field(default_factory=Reading)
+    """How that model's training file was read, which settles what this file leaves in doubt."""
+    keep_empty_rows: bool = False
+    """A row of empty cells among the data is a row of missing values, so later rows stay put."""
+    as_typed: bool = False
+    """The same rows and columns, but each column of a CSV file is the text of its cells."""
 
     def __post_init__(self) -> None:
         if self.task not in (None, "classification", "regression"):

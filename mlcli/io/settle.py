@@ -10,6 +10,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.columns import find_column, listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
+from mlcli.core.reading import Reading
 from mlcli.io.column import Column, are_codes
 from mlcli.io.column_types import guess_type, read_as_numbers, read_like
 from mlcli.io.numbers import parse_number
@@ -87,7 +88,9 @@ def settle(
         if position != index:
             cells[position] = column.cells
     class_index = None if target is None else kept.index(target)
-    return found.with_columns(attributes, cells[: len(kept)], class_index)
+    data = found.with_columns(attributes, cells[: len(kept)], class_index)
+    data.reading = Reading(tuple(names), decimal or "", options.missing, options.date_format or "")
+    return data
 
 
 def _class_position(names: list[str], kept: list[int], column: str | int | None) -> int | None:

@@ -1,0 +1,17 @@
+"""How a file became a table."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A model keeps this, so that it reads later files as it read its training file.
+
+    `columns` names every column of the file, those that were left out too. `decimal` is the mark
+    that was given or evident; `missing` and `date_format` are what the user gave.
+    """
+
+    columns: tuple[str, ...] = ()
+    decimal: str = ""
+    missing: tuple[str, ...] = ()
+    date_format: str = ""

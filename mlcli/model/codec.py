@@ -22,6 +22,15 @@ def _fields(kind: Any) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
 
 
+@cache
+def _required(kind: Any) -> set[str]:
+    return {
+        field.name
+        for field in dataclasses.fields(kind)
+        if field.default is field.default_factory is dataclasses.MISSING
+    }
+
+
 def _without_none(hint: Any) -> tuple[Any, bool]:
     if typing.get_origin(hint) not in (types.UnionType, typing.Union):
         return hint, False
@@ -82,8 +91,10 @@ class Decoder:
             require(stored in typing.get_args(hint), "a field holds an unknown word")
             return stored
         fields = _fields(hint)
-        require(stored.keys() == fields.keys(), f"the fields of {hint.__name__} are wrong")
-        return hint(**{name: self.decode(stored[name], h) for name, h in fields.items()})
+        # A field that is newer than the file takes its default.
+        fit = _required(hint) <= stored.keys() <= fields.keys()
+        require(fit, f"the fields of {hint.__name__} are wrong")
+        return hint(**{name: self.decode(value, fields[name]) for name, value in stored.items()})
 
     def _array(self, shape: list[int], start: int, stored: np.dtype) -> np.ndarray:
         # Arrays may not share bytes, so a small file cannot pose as a huge model.

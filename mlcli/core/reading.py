@@ -8,10 +8,14 @@ class Reading:
     """A model keeps this, so that it reads later files as it read its training file.
 
     `columns` names every column of the file, those that were left out too. `decimal` is the mark
-    that was given or evident; `missing` and `date_format` are what the user gave.
+    that was given or evident; `missing` and `date_format` are what the user gave. `declared` says
+    that the types came with the data, as in ARFF, and were not guessed. `named` holds the columns
+    whose type the user chose.
     """
 
     columns: tuple[str, ...] = ()
     decimal: str = ""
     missing: tuple[str, ...] = ()
     date_format: str = ""
+    declared: bool = False
+    named: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
@@ -24,6 +24,10 @@ _SAMPLE_BYTES = 1 << 17
 _MOST_TITLES = 50
 
 
+def is_filled(row: Row) -> bool:
+    return any(map(str.strip, row))
+
+
 @dataclass(frozen=True)
 class Dialect:
     """`loose` files have blanks around quotes or between cells, which pyarrow cannot skip."""
@@ -31,8 +35,10 @@ class Dialect:
     delimiter: str
     loose: bool = False
 
-    def records(self, text: Text, start: int, end: int) -> Iterator[tuple[int, Row]]:
-        """The rows that are not empty, each with the offset at which it begins."""
+    def records(
+        self, text: Text, start: int, end: int, keep: Callable[[Row], bool] = is_filled
+    ) -> Iterator[tuple[int, Row]]:
+        """The rows to `keep`, each with the offset at which it begins."""
         position = start
 
         def lines() -> Iterator[str]:
@@ -50,7 +56,7 @@ class Dialect:
             for row in reader:
                 if position == end and row and self._is_open(text.content[start:end], row):
                     raise csv.Error
-                if any(map(str.strip, row)):
+                if keep(row):
                     yield start, row
                 start = position
         except csv.Error:
@@ -62,11 +68,12 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Layout:
-    """The rows begin at `start`, and `sample` holds the first of them. A name may be empty."""
+    """The rows lie from `start` to `end`; `sample` holds the first. A name may be empty."""
 
     dialect: Dialect
     names: list[str]
     start: int
+    end: int
     sample: list[Row]
     header: bytes = b""
     """The header's line as it stands in the file."""
@@ -108,8 +115,9 @@ def guess_layout(text: Text, options: ReadOptions) -> Layout:
             f"{text.file}: the text above line {text.line_at(offsets[first])} is taken for a title"
         )
     offsets, rows = offsets[first:], rows[first:]
+    last = _end_of_rows(text.content, delimiter)
     if not (_is_header(rows, options) if options.header is None else options.header):
-        return Layout(dialect, _invented_names(text, rows, options), offsets[0], rows)
+        return Layout(dialect, _invented_names(text, rows, options), offsets[0], last, rows)
     if len(rows) == 1:
         raise text.error("there is a header, but no rows")
     names = _header_names(text, offsets[0], rows)
@@ -117,7 +125,18 @@ def guess_layout(text: Text, options: ReadOptions) -> Layout:
     quotes_text = header.startswith(b'"') and _quotes_text(
         text.content[offsets[1] : end], delimiter
     )
-    return Layout(dialect, names, offsets[1], rows[1:], header, quotes_text)
+    below = islice(dialect.records(text, offsets[0], last, lambda _: True), 1, None)
+    start = next(below)[0] if options.keep_empty_rows else offsets[1]
+    return Layout(dialect, names, start, last, rows[1:], header, quotes_text)
+
+
+def _end_of_rows(content: bytes, delimiter: str) -> int:
+    """Where the empty rows at the end of the file begin."""
+    empty = re.compile(rb'(?:[ \t%s]|""|\xc2\xa0)*+\n' % re.escape(delimiter).encode())
+    end = len(content)
+    while end and empty.fullmatch(content, start := content.rfind(b"\n", 0, end - 1) + 1, end):
+        end = start
+    return end
 
 
 def _given_delimiter(given: str | None) -> str | None:

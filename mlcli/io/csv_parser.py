@@ -17,7 +17,8 @@ from mlcli.core.limits import check_cells
 from mlcli.core.threads import parallel_map, parallel_stream
 from mlcli.io import numbers
 from mlcli.io.arrow import copy_codes, copy_numbers
-from mlcli.io.csv_layout import Layout
+from mlcli.io.csv_layout import Layout, Row, is_filled
+from mlcli.io.options import ReadOptions
 from mlcli.io.source import Text
 
 PIECE_BYTES = 1 << 21
@@ -32,11 +33,12 @@ class Parser:
     """Reads the `numeric` columns as numbers, and the others as indices of their texts."""
 
     def __init__(
-        self, text: Text, layout: Layout, mark: str, numeric: set[int], missing: tuple[str, ...]
+        self, text: Text, layout: Layout, mark: str, numeric: set[int], options: ReadOptions
     ) -> None:
         self.text, self.layout, self.mark, self.numeric = text, layout, mark, numeric
-        markers = [*numbers.BLANKS, *numbers.MARKERS, *missing]
+        markers = [*numbers.BLANKS, *numbers.MARKERS, *options.missing]
         self.markers = markers + [f" {marker}" for marker in markers]
+        self.keep_empty_rows = options.keep_empty_rows
         self.width = len(layout.names)
         self.pieces = list(self._cut())
         self.first_rows: list[int] = []
@@ -45,8 +47,8 @@ class Parser:
         """Cut at line ends that are outside quotes."""
         content, start = self.text.content, self.layout.start
         size = min(max(PIECE_BYTES, self.width * PIECE_BYTES_PER_COLUMN), _LARGEST_PIECE // 4)
-        while start < len(content):
-            end = content.find(b"\n", start + size) + 1 or len(content)
+        while start < self.layout.end:
+            end = content.find(b"\n", start + size, self.layout.end) + 1 or self.layout.end
             quotes = content.count(b'"', start, end) if content.find(b'"', start, end) >= 0 else 0
             while quotes % 2 and (quote := content.find(b'"', end)) >= 0:
                 end = content.index(b"\n", quote) + 1
@@ -63,6 +65,7 @@ class Parser:
         view = np.frombuffer(content, np.uint8)
         lines = parallel_map(lambda piece: np.count_nonzero(view[slice(*piece)] == 10), self.pieces)
         room = min(int(sum(lines)), (len(content) - start) // self.width + 1)
+        room = int(sum(lines)) if self.keep_empty_rows else room
         check_cells(room, self.width, "the table", self.text.file)
         cells = np.zeros((self.width, room))
         while True:
@@ -144,6 +147,8 @@ class Parser:
     def _needs_care(self, piece: Piece, table: Any) -> bool:
         """pyarrow takes empty rows for data, and lets an open quote swallow the lines below."""
         content = self.text.content
+        if self.keep_empty_rows and content.count(b"\n", *piece) != table.num_rows:
+            return True
         if content.find(b'"', *piece) >= 0 and (
             content.count(b"\n", *piece) != table.num_rows or content.count(b'"', *piece) % 2
         ):
@@ -154,20 +159,26 @@ class Parser:
         empty_row = re.compile(rb'\n[ \t"%s\xc2\xa0]++\n' % gap)
         return empty_row.search(content, max(piece[0] - 1, 0), piece[1]) is not None
 
+    def _records(self, piece: Piece) -> Iterator[tuple[int, Row]]:
+        def keep(row: Row) -> bool:
+            return is_filled(row) or (self.keep_empty_rows and (len(row) > 1 or self.width == 1))
+
+        return self.layout.dialect.records(self.text, *piece, keep)
+
     def _tidy(self, piece: Piece) -> bytes:
         """The slow way, which checks each row and writes it again in the plainest form."""
         out = StringIO()
         delimiter = self.layout.dialect.delimiter
         writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
-        records = list(self.layout.dialect.records(self.text, *piece))
+        records = list(self._records(piece))
         needed = max((i + 1 for i, name in enumerate(self.layout.names) if name), default=0)
         ends = [offset for offset, _ in records[1:]] + [piece[1]]
         for (offset, row), end in zip(records, ends, strict=False):
-            if len(row) < needed or any(map(str.strip, row[self.width :])):
+            if (len(row) < needed and is_filled(row)) or is_filled(row[self.width :]):
                 cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
                 cause = f"the row has {cells}, but the table has {self.width} columns"
                 raise self.text.error(cause, offset)
-            row = (row + [""] * (self.width - len(row)))[: self.width]
+            row = ((row if is_filled(row) else []) + [""] * self.width)[: self.width]
             if self.layout.quotes_text and not set(row).isdisjoint(numbers.MARKERS):
                 row = self._keep_quoted_markers(row, self.text.content[offset:end].decode())
             writer.writerow(row)
@@ -186,6 +197,6 @@ class Parser:
 
     def line_of(self, row: int) -> int:
         index = bisect_right(self.first_rows, row) - 1
-        records = self.layout.dialect.records(self.text, *self.pieces[index])
+        records = self._records(self.pieces[index])
         offset, _ = next(islice(records, row - self.first_rows[index], None), self.pieces[index])
         return self.text.line_at(offset)

@@ -1,6 +1,7 @@
 """Reading a CSV file: its layout, then its cells, then what they mean."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, listing, note
 from mlcli.io import numbers
+from mlcli.io.column import Column
 from mlcli.io.column_types import are_digit_dates
 from mlcli.io.csv_layout import Layout, default_name, guess_layout
 from mlcli.io.csv_parser import Parser
@@ -22,22 +24,45 @@ def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
     names = _complete(layout.names)
     mark = options.decimal or numbers.evident_mark(c for row in layout.sample for c in row[:200])
     numeric = _number_columns(layout, names, options, mark or ".")
-    if mark is None and layout.dialect.delimiter == ";":
+    if mark is None and not options.as_typed and layout.dialect.delimiter == ";":
         _check_thousands(text, layout, names, numeric, options)
-    parser = Parser(text, layout, mark or ".", numeric, options.missing)
+    parser = Parser(text, layout, mark or ".", numeric, options)
+    found = _table(parser, names, name)
+    _check_stray_rows(found, parser)
+    dropped = [
+        i for i, name in enumerate(layout.names) if not name and _is_filler(found, i, layout)
+    ]
+    if options.as_typed:
+        verbatim = Parser(text, replace(layout, quotes_text=False), ".", set(), options)
+        return _as_typed(_table(verbatim, names, name), options, dropped, mark)
+    data = settle(found, options, dropped=dropped, decimal=mark, line_of=parser.line_of)
+    if not layout.quotes_text and not options.like:
+        _note_marker_labels(data)
+    return data
+
+
+def _table(parser: Parser, names: list[str], name: str) -> Dataset:
     cells, texts = parser.table()
     attributes = [
         Attribute(name, "string", texts[index]) if index in texts else Attribute(name)
         for index, name in enumerate(names)
     ]
-    found = Dataset(attributes, cells, name=name, source=text.file)
-    _check_stray_rows(found, parser)
-    dropped = [
-        i for i, name in enumerate(layout.names) if not name and _is_filler(found, i, layout)
+    return Dataset(attributes, cells, name=name, source=parser.text.file)
+
+
+def _as_typed(
+    found: Dataset, options: ReadOptions, dropped: list[int], mark: str | None
+) -> Dataset:
+    """The columns that `options` asks for, each cell being its text, or missing if empty."""
+    columns = [
+        Column(*each, None, None) for each in zip(found.attributes, found.cells, strict=True)
     ]
-    data = settle(found, options, dropped=dropped, decimal=mark, line_of=parser.line_of)
-    if not layout.quotes_text and not options.like:
-        _note_marker_labels(data)
+    for column in columns:
+        column.relabel([text.strip() or None for text in column.texts])
+    found = found.with_columns([column.attribute for column in columns], found.cells, None)
+    chosen = ReadOptions(class_column=options.class_column, ignore=options.ignore)
+    data = settle(found, chosen, declared=True, dropped=dropped, decimal=mark)
+    data.reading = replace(data.reading, declared=False)
     return data
 
 
@@ -105,6 +130,7 @@ def _is_filler(found: Dataset, index: int, layout: Layout) -> bool:
     attribute, cells = found.attributes[index], found.cells[index]
     if np.isnan(cells).all() or attribute.values == ("",):
         return True
+    cells = cells[~np.isnan(cells)]
     if any(layout.names[:index]) or attribute.values or (cells != np.rint(cells)).any():
         return False
     if (np.diff(cells) == 1).all():

@@ -41,6 +41,7 @@ def settle(
         set(listed_columns(names, *lists))
         for lists in (options.nominal, options.numeric, options.ignore)
     )
+    named = tuple(names[index] for index in sorted(nominal | numeric))
     for both in nominal & numeric:
         raise UsageError(f"column {names[both]!r} is given to both --nominal and --numeric")
     kept = [i for i in range(len(names)) if i not in ignored and i not in dropped]
@@ -89,7 +90,15 @@ def settle(
             cells[position] = column.cells
     class_index = None if target is None else kept.index(target)
     data = found.with_columns(attributes, cells[: len(kept)], class_index)
-    data.reading = Reading(tuple(names), decimal or "", options.missing, options.date_format or "")
+    data.reading = Reading(
+        columns=tuple(names),
+        decimal=decimal or "",
+        missing=options.missing,
+        date_format=options.date_format or "",
+        # Only delimited text has lines; the numbers of a data frame are typed already.
+        declared=declared or line_of is None,
+        named=named,
+    )
     return data
 
 

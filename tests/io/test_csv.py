@@ -234,3 +234,29 @@ def test_headerless_test_data_takes_the_models_names(load):
     assert load("1,2023-01-02,1,\n", like=LIKE).to_rows()[0][3] is None
     with pytest.raises(DataError, match="2 columns for the model's 4"):
         load("1,2\n", like=LIKE)
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ("x,y\n,\n1,a\n\n , \n,,,\n2,b\n,\n\n", [None, 1, None, None, 2]),
+        ('x\n1\n\n""\n2\n\n\n', [1, None, None, 2]),
+        ("x\nred\n\nblue\n", ["red", None, "blue"]),
+        (",x,y\n0,1,a\n,,\n1,2,b\n", [1, None, 2]),
+    ],
+)
+def test_empty_rows_can_keep_their_place(load, content, values):
+    assert firsts(load(content, keep_empty_rows=True, class_column=None)) == values
+    assert firsts(load(content, class_column=None)) == [each for each in values if each]
+
+
+def test_cells_as_typed(load):
+    content = "Survey\n,id,code,size,ok\n0,a,007,1.10,NA\n1,b,?,,yes\n"
+    data = load(content, as_typed=True, ignore=("2",), task="regression")
+    assert data.to_rows() == [["007", "1.10", "NA"], ["?", None, "yes"]]
+    assert {each.type for each in data.attributes} == {"string"}
+
+
+def test_the_reading_says_which_types_were_chosen(load):
+    reading = load(PLAIN, nominal=("1",), task="classification").reading
+    assert (reading.named, reading.declared) == (("size",), False)

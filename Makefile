@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 DATA ?=
 FUZZ_SECONDS ?= 60
 
-KERNELS := $(shell find mlcli -name '*_kernel.py')
+KERNELS := $(shell find mlcli -name '*_kernel.py' -o -name '*.pxd')
 
 .PHONY: demo test lint docs bench parity fuzz check-install clean
 

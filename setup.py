@@ -6,6 +6,7 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
 
 CHECKED = os.environ.get("MLCLI_BOUNDS_CHECKS") == "1"
 # One copy of Cython's memoryview support, instead of one in each kernel, builds and loads faster.
@@ -16,37 +17,50 @@ FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-err
 
 
 class BuildKernels(build_ext):
+    """Builds all the kernels or none, since a compiled kernel cannot call an uncompiled one."""
+
     def build_extensions(self):
         if self.compiler.compiler_type != "msvc":
             for extension in self.extensions:
                 extension.extra_compile_args = FLAGS
         self.parallel = self.parallel or os.cpu_count()
-        super().build_extensions()
+        try:
+            super().build_extensions()
+        except (BaseError, CCompilerError) as error:
+            self.warn(f"compiling failed, so every kernel will run as plain Python: {error}")
+            for extension in self.extensions:
+                built, in_place = self.get_ext_fullpath, self.get_ext_filename
+                Path(built(extension.name)).unlink(missing_ok=True)
+                Path(in_place(extension.name)).unlink(missing_ok=True)
+            self.extensions = []
 
 
-kernels = [
-    Extension(".".join(path.with_suffix("").parts), [path.as_posix()])
-    for path in sorted(Path("mlcli").rglob("*_kernel.py"))
-]
-extensions = cythonize(
-    [*kernels, Extension(SHARED_UTILITY, [])],
-    build_dir="build/checked" if CHECKED else "build/cython",
-    shared_utility_qualified_name=SHARED_UTILITY,
-    compiler_directives={
-        "language_level": 3,
-        "boundscheck": CHECKED,
-        "initializedcheck": CHECKED,
-        "wraparound": False,
-        "cdivision": True,
-        "show_performance_hints": not CHECKED,
-    },
-)
-for extension in extensions:
-    extension.optional = True
+def extensions():
+    kernels = [
+        Extension(".".join(path.with_suffix("").parts), [path.as_posix()])
+        for path in sorted(Path("mlcli").rglob("*_kernel.py"))
+    ]
+    return cythonize(
+        [*kernels, Extension(SHARED_UTILITY, [])],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        nthreads=os.cpu_count(),
+        shared_utility_qualified_name=SHARED_UTILITY,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+            "show_performance_hints": not CHECKED,
+        },
+    )
 
-setup(
-    packages=[*find_packages(include=["mlcli*"]), "mlcli.datasets"],
-    package_dir={"mlcli": "mlcli", "mlcli.datasets": "datasets"},
-    ext_modules=extensions,
-    cmdclass={"build_ext": BuildKernels},
-)
+
+# Where processes are spawned, the workers of `cythonize` import this file.
+if __name__ == "__main__":
+    setup(
+        packages=[*find_packages(include=["mlcli*"]), "mlcli.datasets"],
+        package_dir={"mlcli": "mlcli", "mlcli.datasets": "datasets"},
+        ext_modules=extensions(),
+        cmdclass={"build_ext": BuildKernels},
+    )

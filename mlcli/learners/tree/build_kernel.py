@@ -9,7 +9,12 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import exp, log, sqrt
+from cython.cimports.libc.math import log
+
+if cython.compiled:
+    from cython.cimports.mlcli.learners.tree.prune_kernel import Pessimist
+else:
+    from mlcli.learners.tree.prune_kernel import Pessimist
 
 EPSILON = cython.declare(cython.double, 1e-6)
 MISSING = cython.declare(cython.int, -1)
@@ -36,8 +41,7 @@ class Builder:
     min_leaf: cython.double
     min_entropy: cython.double
     max_depth: cython.longlong
-    confidence: cython.double
-    z: cython.double
+    pessimist: Pessimist
     # The nodes, as `Nodes` describes them, but with each one's children and tally anywhere.
     nodes: cython.int
     attribute: cython.int[::1]
@@ -185,7 +189,7 @@ class Builder:
 
         `shared_rows` says whether any row can go down several branches.
         """
-        self.confidence, self.z = confidence, z
+        self.pessimist = Pessimist(confidence, z)
         self._load(rows, weights)
         self.tallied = 0
         node: cython.int
@@ -204,7 +208,7 @@ class Builder:
                         self._push(node, start, end, DESCEND)
                     continue
                 self._tally(node, start, end)
-                self.estimate[node] = self._pessimistic(self.weight[node], self.error[node])
+                self.estimate[node] = self.pessimist.errors(self.weight[node], self.error[node])
                 if self.attribute[node] >= 0:
                     self._push(node, start, end, JUDGE)
                     self._fit_children(node, self._divide(node, start, end))
@@ -296,31 +300,8 @@ class Builder:
             for i in range(self.present):
                 majority = max(majority, self.class_weight[self.labels[i]])
                 self.class_weight[self.labels[i]] = 0
-            total += self._pessimistic(weight, max(weight - majority, 0))
+            total += self.pessimist.errors(weight, max(weight - majority, 0))
         return total
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _pessimistic(self, n: cython.double, errors: cython.double) -> cython.double:
-        """The upper confidence limit on the errors of a leaf."""
-        if n < EPSILON:
-            return 0
-        if errors >= 1:
-            return errors + self._extra_errors(n, errors)
-        none: cython.double = n * (1 - exp(log(self.confidence) / n))
-        return errors + none + errors * (self._extra_errors(n, 1) - none) if errors else none
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _extra_errors(self, n: cython.double, errors: cython.double) -> cython.double:
-        if errors + 0.5 >= n:
-            return max(n - errors, 0)
-        z: cython.double = self.z
-        rate: cython.double = (errors + 0.5) / n
-        width: cython.double = z * sqrt(rate / n - rate * rate / n + z * z / (4 * n * n))
-        return n * (rate + z * z / (2 * n) + width) / (1 + z * z / n) - errors
 
     @cython.cfunc
     @cython.inline

@@ -1,20 +1,29 @@
 """`mlcli predict`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
-from mlcli.cli.learning import Deciding, deciding_options, read_like
+from mlcli.cli.learning import Deciding, deciding_options
 from mlcli.cli.options import example, jobs_option
 from mlcli.cli.reading import test_reading_options
 
 if TYPE_CHECKING:
     from mlcli.io.options import ReadOptions
 
+keep_option = click.option(
+    "--keep",
+    multiple=True,
+    metavar="COLUMNS",
+    help="Write these columns of DATA, as typed, in place of the row number.",
+)
+
 
 @click.command("predict", epilog=example("mlcli predict iris.model new.csv --probabilities"))
 @click.argument("model_file", metavar="MODEL")
 @click.argument("source", metavar="DATA")
+@keep_option
 @click.option("--probabilities", is_flag=True, help="Add a column p(LABEL) for each label.")
 @click.option(
     "--explain", is_flag=True, help="Add why: the tree's path, the neighbours or the linear terms."
@@ -33,6 +42,7 @@ if TYPE_CHECKING:
 def command(
     model_file: str,
     source: str,
+    keep: tuple[str, ...],
     probabilities: bool,
     explain: bool,
     path: str,
@@ -42,24 +52,27 @@ def command(
 ) -> None:
     """Label each row of DATA, which need not have a class. A rejected row gets an empty cell."""
     from mlcli.io.atomic import atomic_outputs, check_outputs
-    from mlcli.io.write import write
+    from mlcli.io.typed import read_keeping
     from mlcli.model.file import load
-    from mlcli.report.document import Report
-    from mlcli.report.predictions import prediction_json, prediction_table
-    from mlcli.report.render import render
+    from mlcli.report.predictions import prediction_file
 
     check_outputs([path], [model_file, source, deciding.costs])
     model = load(model_file).deciding(deciding.decision())
     if probabilities and model.task == "regression":
         raise click.UsageError(f"{model.target.name!r} is numeric, so there are no probabilities")
-    data = model.preparation.aligned(read_like(source, reading, model.attributes))
-    table = prediction_table(
+    reading = replace(reading, class_column=None, like=model.attributes, keep_empty_rows=True)
+    data, kept = read_keeping(source, reading, keep)
+    data = model.preparation.aligned(data)
+    content = prediction_file(
         model.predictions(data),
+        path,
+        format=format,
+        kept=kept,
         probabilities=probabilities,
         explanations=model.explain(data) if explain else None,
     )
     with atomic_outputs([path]) as (file,):
-        if format == "json":
-            file.write(render(Report([], prediction_json(table)), "json").encode())
-        else:
-            write(table, file, "csv", packed=path.lower().endswith(".gz"))
+        # A pipe may take only a part at a time.
+        rest = memoryview(content)
+        while rest:
+            rest = rest[file.write(rest) :]

@@ -4,6 +4,8 @@ import re
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])")
+_FORMULA = re.compile(r"'*+\s*+[=+\-@]")
+_NUMBER_OR_SIGN = re.compile(r"\s*(?:[+-][.,]?\d[\d.,]*+(?:[eE][+-]?\d+)?%?|[=+\-@])\s*")
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {char: f"{{{char}}}" for char in "[]*"}
@@ -38,8 +40,11 @@ def html(text: str) -> str:
 
 
 def spreadsheet(text: str) -> str:
-    """Put an apostrophe before what a spreadsheet would run as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    """Put an apostrophe before what a spreadsheet would run as a formula.
+
+    A formula that has apostrophes already gets one more, so that `grade` can undo this.
+    """
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER_OR_SIGN.fullmatch(text) else text
 
 
 def dot(text: str) -> str:

@@ -1,40 +1,94 @@
-"""What `predict` writes: one line per input row, in input order."""
+"""The file of answers that `predict` writes: one line per input row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from io import BytesIO
 from typing import Any
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.predictions import Predictions
+from mlcli.io.write import write
 from mlcli.report import escape
+from mlcli.report.document import Report
+from mlcli.report.render import render
+
+Column = tuple[Attribute, Floats]
 
 
-def prediction_table(
-    predictions: Predictions, *, probabilities: bool, explanations: Sequence[str] | None
-) -> Dataset:
+def prediction_file(
+    predictions: Predictions,
+    path: str,
+    *,
+    format: str | None = None,
+    kept: Dataset | None = None,
+    rows: Ints | None = None,
+    probabilities: bool = False,
+    explanations: Sequence[str] | None = None,
+) -> bytes:
+    """The content of the file `path`: CSV, or JSON if `format`, or else the name, says so.
+
+    `rows` are the input rows that the predictions are for, from 0; by default all, in order.
+    `kept` holds columns of the whole input, which are written in place of the row numbers.
+    """
+    rows = np.arange(len(predictions), dtype=np.int32) if rows is None else rows
+    columns = list(_answer_columns(predictions, probabilities, explanations))
+    if kept is None:
+        columns.insert(0, (Attribute("row"), rows.astype(np.float64) + 1))
+    else:
+        columns[:0] = _kept_columns(kept.take(rows), [each.name for each, _ in columns])
+    attributes, cells = [each for each, _ in columns], np.stack([each for _, each in columns])
+    name = path.lower()
+    if format == "json" or (format is None and name.endswith(".json")):
+        table = Dataset(attributes, cells, class_index=None)
+        return render(Report([], _as_json(table, numbered=kept is None)), "json").encode()
+    table = Dataset(list(map(_without_formulas, attributes)), cells, class_index=None)
+    file = BytesIO()
+    write(table, file, "csv", packed=name.endswith(".gz"))
+    return file.getvalue()
+
+
+def _answer_columns(
+    predictions: Predictions, probabilities: bool, explanations: Sequence[str] | None
+) -> Iterator[Column]:
     target = predictions.target
-    columns: list[tuple[Attribute, Floats]] = [
-        (Attribute("row"), np.arange(1.0, len(predictions) + 1))
-    ]
-    for name, cells in ("actual", predictions.actual), ("predicted", predictions.predicted):
-        if name == "predicted" or not np.isnan(cells).all():
-            columns.append((Attribute(name, target.type, target.values, target.date_format), cells))
+    if not np.isnan(predictions.actual).all():
+        yield replace(target, name="actual"), predictions.actual
+    yield replace(target, name="predicted"), predictions.predicted
     if probabilities and predictions.probabilities is not None:
-        by_label = zip(target.values, predictions.probabilities.T, strict=False)
-        columns += [(Attribute(f"p({label})"), cells) for label, cells in by_label]
+        for label, cells in zip(target.values, predictions.probabilities.T, strict=False):
+            yield Attribute(f"p({label})"), cells
     if explanations is not None:
-        texts = tuple(escape.spreadsheet(escape.printable(text)) for text in explanations)
-        columns.append((Attribute("explanation", "string", texts), np.arange(float(len(texts)))))
-    attributes, cells_by_column = zip(*columns, strict=True)
-    return Dataset(attributes, np.stack(cells_by_column), class_index=None)
+        texts = tuple(map(escape.printable, explanations))
+        yield Attribute("explanation", "string", texts), np.arange(float(len(texts)))
 
 
-def prediction_json(table: Dataset) -> dict[str, Any]:
-    def plain(row: list[Any]) -> dict[str, Any]:
+def _kept_columns(kept: Dataset, answer_names: Sequence[str]) -> Iterator[Column]:
+    """One that is named like a column of answers gives way: `predicted` is `input_predicted`."""
+    reserved = {name.casefold() for name in answer_names}
+    taken = reserved | {name.casefold() for name in kept.names}
+    for attribute, cells in zip(kept.attributes, kept.cells, strict=True):
+        name = attribute.name
+        if name.casefold() in reserved:
+            while name.casefold() in taken:
+                name = f"input_{name}"
+            taken.add(name.casefold())
+        yield replace(attribute, name=name), cells
+
+
+def _without_formulas(attribute: Attribute) -> Attribute:
+    values = tuple(map(escape.spreadsheet, attribute.values))
+    return replace(attribute, name=escape.spreadsheet(attribute.name), values=values)
+
+
+def _as_json(table: Dataset, numbered: bool) -> dict[str, Any]:
+    names = table.names
+
+    def described(row: list[Any]) -> dict[str, Any]:
         cells = (cell.isoformat() if hasattr(cell, "isoformat") else cell for cell in row)
-        return dict(zip(table.names, cells, strict=True)) | {"row": int(row[0])}
+        return dict(zip(names, cells, strict=True)) | ({"row": int(row[0])} if numbered else {})
 
-    return {"predictions": [plain(row) for row in table.to_rows()]}
+    return {"predictions": list(map(described, table.to_rows()))}

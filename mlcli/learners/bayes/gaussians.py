@@ -9,7 +9,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.threads import parallel_map
-from mlcli.learners.additive.moments import moments, numeric_columns
+from mlcli.learners.sums.moments import moments, numeric_columns
 
 _GAP_IN_DEVIATIONS = 6
 _SMALLEST_DEVIATION = 1e-300

@@ -9,9 +9,9 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.learner import Context, Learner
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option
-from mlcli.learners.additive.slots import Slots
 from mlcli.learners.bayes.gaussians import exact_gaussians, rounded_gaussians
 from mlcli.learners.bayes.predictor import NaiveBayes
+from mlcli.learners.sums.slots import Slots
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
-from mlcli.learners.additive.blocks import each_block, window, write_probabilities
-from mlcli.learners.additive.slots import Slots
-from mlcli.learners.additive.sums_kernel import add_from_slots, write_shares
 from mlcli.learners.bayes.density_kernel import (
     add_log_densities,
     multiply_in,
     write_bin_likelihoods,
 )
 from mlcli.learners.bayes.gaussians import Gaussians
+from mlcli.learners.sums.blocks import each_block, window, write_probabilities
+from mlcli.learners.sums.slots import Slots
+from mlcli.learners.sums.sums_kernel import add_from_slots, write_shares
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
-from mlcli.learners.additive.blocks import each_block, write_probabilities
 from mlcli.learners.linear.design import Design
 from mlcli.learners.linear.equations import Equations, joined, signed
+from mlcli.learners.sums.blocks import each_block, write_probabilities
 
 MAX_COEFFICIENTS = 5_000_000
 _MOST_CLASSES_WITH_BOUNDARIES = 6

@@ -9,12 +9,12 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import parallel_stream
-from mlcli.learners.additive.blocks import row_blocks, shared_out, window
-from mlcli.learners.additive.moments import Moments, moments, numeric_columns
-from mlcli.learners.additive.sums_kernel import add_from_slots, add_to_slots
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.indicators import Coding, Indicators, indicators
 from mlcli.learners.linear.terms import Terms, polynomial, sample_weight, standardised
+from mlcli.learners.sums.blocks import row_blocks, shared_out, window
+from mlcli.learners.sums.moments import Moments, moments, numeric_columns
+from mlcli.learners.sums.sums_kernel import add_from_slots, add_to_slots
 
 _KEPT_CELLS = 2**22
 _KEPT_CELLS_FOR_MANY_PASSES = 2**25

@@ -9,11 +9,11 @@ from mlcli.core.arrays import Bools, Floats, Longs
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
-from mlcli.learners.additive.blocks import row_blocks, window
-from mlcli.learners.additive.sums_kernel import add_from_slots
 from mlcli.learners.linear.indicators import Indicators
 from mlcli.learners.linear.terms import Terms
 from mlcli.learners.linear.terms_kernel import add_products
+from mlcli.learners.sums.blocks import row_blocks, window
+from mlcli.learners.sums.sums_kernel import add_from_slots
 
 _LINE_WIDTH = 100
 _EXPLAINED_TERMS = 20

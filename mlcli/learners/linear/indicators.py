@@ -10,9 +10,9 @@ from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
-from mlcli.learners.additive.slots import Slots
 from mlcli.learners.linear.ordering import weka_order
 from mlcli.learners.linear.terms import sample_weight
+from mlcli.learners.sums.slots import Slots
 
 Coding = Literal["reference", "each", "declared", "ordered"]
 """Which values get a column.

@@ -10,13 +10,13 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import option
-from mlcli.learners.additive.blocks import each_block
 from mlcli.learners.linear import selection
 from mlcli.learners.linear.design import checked_moments, design
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.indicators import Coding
 from mlcli.learners.linear.solvers import Problem
 from mlcli.learners.linear.terms import MAX_DEGREE, sample_weight
+from mlcli.learners.sums.blocks import each_block
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.threads import blocks
-from mlcli.learners.additive.blocks import BLOCK_CELLS
 from mlcli.learners.linear.design import Block, Design
+from mlcli.learners.sums.blocks import BLOCK_CELLS
 
 _MOST_HESSIAN_ROWS = 3_000
 

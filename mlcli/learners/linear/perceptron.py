@@ -10,10 +10,10 @@ from mlcli.core.folds import shuffled
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import option
 from mlcli.core.random_kernel import Random
-from mlcli.learners.additive.blocks import each_block
 from mlcli.learners.linear.classifier import LinearClassifier, classes
 from mlcli.learners.linear.design import Design, design
 from mlcli.learners.linear.perceptron_kernel import run_epoch
+from mlcli.learners.sums.blocks import each_block
 
 _LEAST_VISITS = 200_000
 _LEAST_PROGRESS = 0.01

@@ -6,8 +6,8 @@ from mlcli.core.arrays import Floats
 from mlcli.core.errors import note
 from mlcli.core.random_kernel import Random
 from mlcli.core.threads import blocks, parallel_stream
-from mlcli.learners.additive.blocks import BLOCK_CELLS, row_blocks
 from mlcli.learners.linear.design import Block, Design
+from mlcli.learners.sums.blocks import BLOCK_CELLS, row_blocks
 
 _WORST_CONDITION = 1e6
 """Of the normal equations: below this they lose no more than about 1e-10."""

@@ -10,8 +10,8 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
-from mlcli.learners.additive.moments import Moments
 from mlcli.learners.linear.terms_kernel import fill_terms
+from mlcli.learners.sums.moments import Moments
 
 MAX_TERMS = 5_000
 MAX_DEGREE = 200

@@ -10,8 +10,8 @@ from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.threads import blocks, parallel_map
-from mlcli.learners.additive.blocks import BLOCK_CELLS
-from mlcli.learners.additive.sums_kernel import count_slots, find_slots
+from mlcli.learners.sums.blocks import BLOCK_CELLS
+from mlcli.learners.sums.sums_kernel import count_slots, find_slots
 
 
 @dataclass(frozen=True, eq=False)

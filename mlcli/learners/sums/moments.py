@@ -7,7 +7,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import blocks, parallel_map
-from mlcli.learners.additive.sums_kernel import write_moments
+from mlcli.learners.sums.sums_kernel import write_moments
 
 _TASK_CELLS = 2**19
 

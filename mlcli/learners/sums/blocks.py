@@ -8,7 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import blocks, parallel_map
-from mlcli.learners.additive.sums_kernel import write_shares
+from mlcli.learners.sums.sums_kernel import write_shares
 
 BLOCK_CELLS = 2**17
 _LEAST_ROWS = 256

@@ -7,8 +7,9 @@ from typing import Any
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.filter import Filter
 from mlcli.core.learner import Learner
+from mlcli.core.reading import Reading
 from mlcli.core.threads import using_jobs
-from mlcli.evaluate.crossval import Plan, cross_validate, without_group
+from mlcli.evaluate.crossval import Plan, cross_validate
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.scoring import evaluate
 from mlcli.io.options import ReadOptions
@@ -58,6 +59,7 @@ def read(
         numeric=names(numeric),
         ignore=names(ignore),
         like=() if like is None else like.attributes,
+        trained=Reading() if like is None else like.reading,
     )
     return read_source(source, options)
 
@@ -71,20 +73,25 @@ def train(
     costs: CostsSource = None,
     reweight: bool = False,
     reject_below: float | None = None,
+    positive: str | None = None,
     seed: int = 1,
     jobs: int | None = None,
 ) -> Model:
     """Fit a model. `learner` and `filters` are written as on the command line: `knn:k=3`."""
-    recipe = _recipe(learner, filters, costs, reweight, reject_below)
+    recipe = _recipe(learner, filters, costs, reweight, reject_below, positive)
     with using_jobs(jobs):
         data = _training_data(data, recipe)
         if not isinstance(validation, Dataset | None):
             validation = read(validation, like=data)
-        return recipe.fit(data, seed, validation)
+        return recipe.for_data(data).fit(data, seed, validation)
 
 
-def test(model: Model, data: Rows, *, jobs: int | None = None) -> Evaluation:
+def test(
+    model: Model, data: Rows, *, positive: str | None = None, jobs: int | None = None
+) -> Evaluation:
     """Score a model on labelled rows."""
+    if positive is not None:
+        model = model.deciding(Decision(positive=str(positive)))
     with using_jobs(jobs):
         return evaluate(model, model.read(data))
 
@@ -100,14 +107,15 @@ def crossval(
     costs: CostsSource = None,
     reweight: bool = False,
     reject_below: float | None = None,
+    positive: str | None = None,
     seed: int = 1,
     jobs: int | None = None,
 ) -> Evaluation:
     """Cross-validate a learner, with the filters fitted inside each fold."""
-    recipe = _recipe(learner, filters, costs, reweight, reject_below)
-    data, groups = without_group(_training_data(data, recipe), group)
+    recipe = _recipe(learner, filters, costs, reweight, reject_below, positive)
+    data = _training_data(data, recipe).grouped_by(group)
     with using_jobs(jobs):
-        return cross_validate(recipe, data, Plan(folds, repeats, seed, groups))
+        return cross_validate(recipe.for_data(data), data, Plan.of(data, folds, repeats, seed))
 
 
 def _training_data(data: Rows, recipe: Recipe) -> Dataset:
@@ -122,7 +130,9 @@ def _recipe(
     costs: CostsSource,
     reweight: bool,
     reject_below: float | None,
+    positive: str | None,
 ) -> Recipe:
     if costs is not None and not isinstance(costs, Costs):
         costs = Costs.read(costs)
-    return Recipe.parse(learner, filters, Decision(costs, reject_below, reweight))
+    positive = None if positive is None else str(positive)
+    return Recipe.parse(learner, filters, Decision(costs, reject_below, reweight, positive))

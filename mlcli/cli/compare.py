@@ -69,7 +69,7 @@ def command(
     from pathlib import Path
 
     from mlcli.core.errors import DataError
-    from mlcli.evaluate.crossval import Plan, without_group
+    from mlcli.evaluate.crossval import Plan
     from mlcli.evaluate.requirements import Metric
     from mlcli.experiments.compare import compare
     from mlcli.experiments.executor import executor_at
@@ -84,23 +84,24 @@ def command(
     recipes = [Recipe.parse(learner, filters, decision) for learner in learners]
     output.protect([*sources, deciding.costs, *(f for each in recipes for f in each.files())])
     reading = replace(reading, prefer_numeric_class=all(each.only_regression for each in recipes))
-    tables = [without_group(read(source, reading), group) for source in sources]
+    tables = [read(source, reading).grouped_by(group) for source in sources]
     names = [Path(source.removeprefix("@").removesuffix(".gz")).stem for source in sources]
-    plan = Plan(folds, repeats, seed)
+    plan = Plan(folds, tuple(range(seed, seed + repeats)), group is not None)
     with executor_at(scheduler) as executor:
         contests = [
             compare(
                 name if names.count(name) == 1 else source,
                 data,
                 recipes,
-                replace(plan, groups=groups),
+                plan,
                 metric.name if metric else None,
                 loss,
                 executor,
             )
-            for name, source, (data, groups) in zip(names, sources, tables, strict=True)
+            for name, source, data in zip(names, sources, tables, strict=True)
         ]
     reasons = [standing.reason for contest in contests for standing in contest.standings]
     if all(reasons):
         raise DataError(f"no learner could be scored: {reasons[0]}", sources[0])
+    plan = replace(plan, seeds=plan.seeds[: max(contest.repeats for contest in contests)])
     output.show(compare_report(contests, learners, plan))

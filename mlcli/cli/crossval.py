@@ -53,7 +53,7 @@ def command(
     reading: "ReadOptions",
 ) -> None:
     """Estimate a learner's error by stratified cross-validation, on the folds that WEKA uses."""
-    from mlcli.evaluate.crossval import Plan, cross_validate, without_group
+    from mlcli.evaluate.crossval import Plan, cross_validate
     from mlcli.evaluate.evaluation import default_loss
     from mlcli.experiments.executor import executor_at
     from mlcli.report.results import crossval_report
@@ -62,8 +62,8 @@ def command(
     recipe, data = learning.read(source, reading)
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, learning.costs, *recipe.files()])
-    data, groups = without_group(data, group)
-    plan = Plan(folds, repeats, seed, groups)
+    data = data.grouped_by(group)
+    plan = Plan.of(data, folds, repeats, seed)
     choices = None
     with executor_at(scheduler) as executor:
         if vary:

@@ -62,7 +62,7 @@ def command(
     reading: "ReadOptions",
 ) -> None:
     """Show training and held-out loss against the number of training rows, with the spread."""
-    from mlcli.evaluate.crossval import Plan, without_group
+    from mlcli.evaluate.crossval import Plan
     from mlcli.experiments.curve import learning_curves
     from mlcli.experiments.executor import executor_at
     from mlcli.experiments.grid import expand, grid
@@ -74,8 +74,8 @@ def command(
     recipe, data = learning.read(source, reading)
     output.protect([source, learning.costs, *recipe.files()])
     settings = grid(recipe, vary)
-    data, groups = without_group(data, group)
-    plan, draws = Plan(folds, repeats, seed, groups), resamples if bias_variance else 0
+    data = data.grouped_by(group)
+    plan, draws = Plan.of(data, folds, repeats, seed), resamples if bias_variance else 0
     with executor_at(scheduler) as executor:
         curves = learning_curves(
             settings, data, plan, list(map(int, counts)), loss, draws, executor

@@ -21,18 +21,20 @@ if TYPE_CHECKING:
 class Deciding:
     costs: str | None
     reject_below: float | None
+    positive: str | None = None
 
     def decision(self) -> "Decision":
         from mlcli.model.decision import Costs, Decision
 
-        return Decision(None if self.costs is None else Costs.read(self.costs), self.reject_below)
+        costs = None if self.costs is None else Costs.read(self.costs)
+        return Decision(costs, self.reject_below, positive=self.positive)
 
 
 @dataclass(frozen=True)
 class Learning(Deciding):
-    learner: str | None
-    filters: tuple[str, ...]
-    reweight: bool
+    learner: str | None = None
+    filters: tuple[str, ...] = ()
+    reweight: bool = False
 
     def decision(self) -> "Decision":
         return replace(super().decision(), reweight=self.reweight)
@@ -74,8 +76,10 @@ def read_like(source: str, reading: "ReadOptions", like: tuple["Attribute", ...]
 def read_held_out(
     validation: str | None, test: str | None, reading: "ReadOptions", data: "Dataset"
 ) -> tuple["Dataset | None", "Dataset | None"]:
+    from mlcli.io.later import read_later
+
     def read(source: str | None) -> "Dataset | None":
-        return None if source is None else read_like(source, reading, data.attributes)
+        return None if source is None else read_later(source, data, reading)
 
     return read(validation), read(test)
 
@@ -91,6 +95,12 @@ def model_files(model: "Model", path: str | None) -> dict[str, Callable[[], list
     return {path: lambda: model_bytes(model)}
 
 
+positive_option = click.option(
+    "--positive",
+    metavar="LABEL",
+    help="The class that precision, recall, f1 and pr_area are about.  "
+    "[default: of two, the affirmative or else the rarer]",
+)
 _DECIDING = {
     "costs": click.option(
         "--costs",
@@ -103,6 +113,7 @@ _DECIDING = {
         metavar="P",
         help="Give no answer when the likeliest label's probability is under P.",
     ),
+    "positive": positive_option,
 }
 
 deciding_options = bundle("deciding", Deciding, **_DECIDING)

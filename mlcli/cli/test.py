@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlcli.cli.learning import Deciding, deciding_options, loss_option, read_like
+from mlcli.cli.learning import Deciding, deciding_options, loss_option
 from mlcli.cli.options import example, jobs_option
 from mlcli.cli.output import Output, picture_options
 from mlcli.cli.reading import test_reading_options
@@ -40,7 +40,7 @@ def command(
     output.protect([model_file, source, deciding.costs])
     wanted = verdict.parts_needed(["test"], output)
     model = load(model_file).deciding(deciding.decision())
-    data = read_like(source, reading, model.attributes)
+    data = model.read(source, reading)
     scores = score_parts(model, {"test": data}, wanted)
     verdict.deliver(
         scores.results,

@@ -71,7 +71,6 @@ def command(
     reading: "ReadOptions",
 ) -> None:
     """Fit a model; print it, its error on each part of the data, and its confusion matrix."""
-    from mlcli.evaluate.crossval import without_group
     from mlcli.evaluate.evaluation import default_loss
     from mlcli.evaluate.holdout import hold_out, score_parts
     from mlcli.report.training import training_report
@@ -81,10 +80,10 @@ def command(
     recipe, data = learning.read(source, reading)
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, validation, test, learning.costs, *recipe.files()], model_file)
+    data = data.grouped_by(group)
     given = read_held_out(validation, test, reading, data)
-    data, groups = without_group(data, group)
     drawn = [] if axes is None else _axes(axes, data, filtered=bool(recipe.filters))
-    parts = hold_out(data, split, *given, seed, groups)
+    parts = hold_out(data, split, *given, seed)
     wanted = verdict.parts_needed(parts, output)
     model = recipe.fit(parts["train"], seed, parts.get("validation"))
     scores = score_parts(model, parts, wanted)

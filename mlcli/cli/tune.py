@@ -1,6 +1,5 @@
 """`mlcli tune`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -73,7 +72,6 @@ def command(
 
     The choice is refitted on all but the test rows; that model is tested, and saved by -o.
     """
-    from mlcli.evaluate.crossval import without_group
     from mlcli.experiments.executor import executor_at
     from mlcli.experiments.grid import grid
     from mlcli.experiments.tune import Selection, Tuning, divide_for_tuning
@@ -85,12 +83,12 @@ def command(
     settings = grid(recipe, vary)
     files = [file for setting in settings for file in setting.recipe.files()]
     output.protect([source, validation, test, learning.costs, *files], model_file)
+    data = data.grouped_by(group)
     given = read_held_out(validation, test, reading, data)
-    data, groups = without_group(data, group)
-    parts, plan = divide_for_tuning(data, split, *given, folds, seed, groups)
+    parts, plan = divide_for_tuning(data, split, *given, folds, repeats, seed)
     if show_test and "test" not in parts:
         raise click.UsageError("--show-test needs test rows: --test FILE or --split")
-    selection = Selection(settings, parts, plan and replace(plan, repeats=repeats), loss, seed)
+    selection = Selection(settings, parts, plan, loss, seed)
     named = verdict.parts_named([*parts, selection.judge])
     with executor_at(scheduler) as executor:
         tuning = Tuning(selection, executor, show_test=show_test)

@@ -41,7 +41,7 @@ class Verdict:
         from mlcli.evaluate.requirements import enforce, failures
 
         unmet = failures(self.requirements, results)
-        figure = None if self.metric is None else f"{self.metric.read(results)}\n"
+        figure = None if self.metric is None else f"{self.metric.value(results)}\n"
         if unmet:
             output, files = Output(output.format), None
         output.show(report, instead=figure, files=files)

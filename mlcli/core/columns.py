@@ -1,41 +1,70 @@
-"""Naming columns, and lists of them, as the user does."""
+"""Naming columns, and lists of them, as the user does.
+
+`names` are the columns at hand. A number counts the columns of `numbered`, which by default are the
+same; for a table that lacks some columns of its file, they are the file's.
+"""
 
 from collections.abc import Sequence
 
 from mlcli.core.errors import UsageError, unknown
 
 
-def find_column(names: Sequence[str], column: str | int, kind: str = "attribute") -> int:
+def find_column(
+    names: Sequence[str], column: str | int, kind: str = "attribute", numbered: Sequence[str] = ()
+) -> int:
     """The position of a column given by name, by number from 1, or as `first` or `last`."""
-    column = str(column)
-    if column in names:
-        return names.index(column)
+    numbered = numbered or names
+    name = numbered[_number(names, numbered, str(column), kind)]
+    if name not in names:
+        raise _left_out(kind, name)
+    return names.index(name)
+
+
+def listed_columns(names: Sequence[str], *lists: str, numbered: Sequence[str] = ()) -> list[int]:
+    """The positions that `1,3-5,name` stands for, once each, in the order listed.
+
+    A range passes over the columns that are left out.
+    """
+    numbered = numbered or names
+    positions = {name: index for index, name in enumerate(names)}
+    listed: list[int] = []
+    for text in lists:
+        for item in filter(None, [text] if text in numbered else map(str.strip, text.split(","))):
+            span = [numbered[number] for number in _span(names, numbered, item)]
+            if len(span) == 1 and span[0] not in positions:
+                raise _left_out("attribute", span[0])
+            listed += [positions[name] for name in span if name in positions]
+    return list(dict.fromkeys(listed))
+
+
+def _left_out(kind: str, name: str) -> UsageError:
+    return UsageError(f"the {kind} {name!r} is a column that is left out")
+
+
+def _number(names: Sequence[str], numbered: Sequence[str], column: str, kind: str) -> int:
+    """Where the column stands in `numbered`."""
+    if column in numbered:
+        return numbered.index(column)
     if column in ("first", "last"):
-        return 0 if column == "first" else len(names) - 1
+        present = set(names)
+        numbers = [number for number, name in enumerate(numbered) if name in present]
+        return numbers[0 if column == "first" else -1]
     if not column.isdecimal():
         raise unknown(kind, column, names)
-    if not 1 <= int(column) <= len(names):
-        raise UsageError(f"there is no {kind} {column}; the columns are 1 to {len(names)}")
+    if not 1 <= int(column) <= len(numbered):
+        raise UsageError(f"there is no {kind} {column}; the columns are 1 to {len(numbered)}")
     return int(column) - 1
 
 
-def _span(names: Sequence[str], item: str) -> range:
+def _span(names: Sequence[str], numbered: Sequence[str], item: str) -> range:
     """One column, or the range between two. A name may itself hold hyphens."""
-    if item not in names:
-        for at in (at for at, char in enumerate(item) if char == "-"):
-            ends = item[:at].strip(), item[at + 1 :].strip()
-            if all(end in names or end in ("first", "last") or end.isdecimal() for end in ends):
-                first, last = (find_column(names, end) for end in ends)
-                if first > last:
-                    raise UsageError(f"the range {item!r} runs backwards")
-                return range(first, last + 1)
-    index = find_column(names, item)
-    return range(index, index + 1)
-
-
-def listed_columns(names: Sequence[str], *lists: str) -> list[int]:
-    """The positions that `1,3-5,name` stands for, once each, in the order listed."""
-    items = [
-        i for text in lists for i in ([text] if text in names else map(str.strip, text.split(",")))
-    ]
-    return list(dict.fromkeys(index for item in items if item for index in _span(names, item)))
+    ends = item, item
+    for at in (at for at, char in enumerate(item) if char == "-" and item not in numbered):
+        pair = item[:at].strip(), item[at + 1 :].strip()
+        if all(end in numbered or end in ("first", "last") or end.isdecimal() for end in pair):
+            ends = pair
+            break
+    first, last = (_number(names, numbered, end, "attribute") for end in ends)
+    if first > last:
+        raise UsageError(f"the range {item!r} runs backwards")
+    return range(first, last + 1)

@@ -1,13 +1,14 @@
 """A table of rows, held column by column."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.attribute import Attribute, Value
-from mlcli.core.columns import find_column
+from mlcli.core.columns import find_column, listed_columns
 from mlcli.core.errors import DataError, UsageError
 from mlcli.core.reading import Reading
 
@@ -18,7 +19,8 @@ class Dataset:
     """Attributes, an `attributes x rows` array of cells, and a weight per row. Never changed.
 
     `class_index` is None for data with no class. `name` is the relation's name, and `source` the
-    file to blame in a message.
+    file to blame in a message. Rows with the same number in `groups` are never divided between
+    training and testing.
     """
 
     def __init__(
@@ -38,6 +40,7 @@ class Dataset:
         self.name = name
         self.source = source
         self.reading = reading or Reading()
+        self.groups: Floats | None = None
         # A subset shares these cells and lists its rows, so that a fold costs no copy.
         self.shared_cells: Floats = np.ascontiguousarray(cells, dtype=np.float64)
         self.shared_rows: Ints | None = None
@@ -65,9 +68,16 @@ class Dataset:
             np.arange(len(self), dtype=np.int32) if self.shared_rows is None else self.shared_rows
         )
 
-    def column(self, index: int) -> Floats:
+    def column(self, index: int, rows: slice = slice(None)) -> Floats:
         column: Floats = self.shared_cells[index]
-        return column if self.shared_rows is None else column.take(self.shared_rows)
+        return column[rows] if self.shared_rows is None else column.take(self.shared_rows[rows])
+
+    def find(self, column: str | int, kind: str = "attribute") -> int:
+        """The position of a column that the user names. A number counts the file's columns."""
+        return find_column(self.names, column, kind, self.reading.columns)
+
+    def listed(self, columns: str) -> list[int]:
+        return listed_columns(self.names, columns, numbered=self.reading.columns)
 
     @property
     def names(self) -> list[str]:
@@ -121,6 +131,7 @@ class Dataset:
         rows = np.ascontiguousarray(rows, dtype=np.int32)
         subset.shared_rows = rows if self.shared_rows is None else self.shared_rows[rows]
         subset._cells = None
+        subset.groups = None if self.groups is None else self.groups[rows]
         return subset
 
     def reweighted(self, weights: Floats) -> "Dataset":
@@ -139,22 +150,25 @@ class Dataset:
     def with_class(self, column: str | int | None) -> "Dataset":
         """The same table with another class: a name, a number from 1, `first`, `last` or None."""
         twin = self._twin()
-        twin.class_index = None if column is None else find_column(self.names, column, "class")
+        twin.class_index = None if column is None else self.find(column, "class")
         return twin
 
     def with_columns(
         self, attributes: Sequence[Attribute], cells: Floats, class_index: int | None
     ) -> "Dataset":
-        """The same rows with other columns."""
-        return Dataset(
+        """The same rows with other columns. Unless their names are the same, they count anew."""
+        same = not self.reading.columns or [each.name for each in attributes] == self.names
+        changed = Dataset(
             attributes,
             cells,
             self.weights,
             class_index=class_index,
             name=self.name,
             source=self.source,
-            reading=self.reading,
+            reading=self.reading if same else replace(self.reading, columns=()),
         )
+        changed.groups = self.groups
+        return changed
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         """These columns, in this order."""
@@ -169,7 +183,28 @@ class Dataset:
         )
 
     def class_last(self) -> "Dataset":
-        return self.select([*self.feature_indices, self.class_position])
+        return self._keeping_numbers([*self.feature_indices, self.class_position])
+
+    def without(self, columns: Collection[int]) -> "Dataset":
+        """The other columns, under the numbers that they had."""
+        return self._keeping_numbers([i for i in range(len(self.attributes)) if i not in columns])
+
+    def grouped_by(self, column: str | int | None) -> "Dataset":
+        """This column becomes the `groups`. It names rows, so it is not there to be learnt from."""
+        if column is None:
+            return self
+        index = self.find(column, "group")
+        if index == self.class_index:
+            raise UsageError("the class cannot be the group: each fold would test an unseen class")
+        grouped = self.without([index])
+        grouped.groups = self.column(index)
+        return grouped
+
+    def _keeping_numbers(self, columns: Sequence[int]) -> "Dataset":
+        chosen = self.select(columns)
+        if chosen is not self:
+            chosen.reading = replace(self.reading, columns=self.reading.columns or (*self.names,))
+        return chosen
 
     def to_rows(self) -> list[list[Value]]:
         """Rows of floats, labels, datetimes and None for missing."""

@@ -78,7 +78,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
     if nearest:
         return f"did you mean {by_folded[nearest[0]]!r}?"
-    return f"choose from {listing(by_folded.values(), 14)}" if by_folded else "there are none"
+    return f"choose from {listing(by_folded.values(), 40)}" if by_folded else "there are none"
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UsageError:

@@ -14,6 +14,8 @@ from mlcli.core.random_kernel import Random, group_by_class
 Fold = tuple[Ints, Ints]
 """Training rows and test rows."""
 
+_MOST_STRATA = 20
+
 
 def shuffled(count: int, random: Random) -> Ints:
     rows = np.arange(count, dtype=np.int32)
@@ -21,9 +23,9 @@ def shuffled(count: int, random: Random) -> Ints:
     return rows
 
 
-def _grouped_by_class(data: Dataset, rows: Ints) -> Ints:
+def _grouped_by_class(labels: Floats, rows: Ints) -> Ints:
     rows = rows.copy()
-    group_by_class(rows, np.nan_to_num(data.target[rows], nan=-1).astype(np.int32))
+    group_by_class(rows, np.nan_to_num(labels[rows], nan=-1).astype(np.int32))
     return rows
 
 
@@ -31,25 +33,43 @@ def _has_labels(data: Dataset) -> bool:
     return data.class_index is not None and data.class_attribute.is_nominal
 
 
+def _strata(data: Dataset) -> Floats | None:
+    """A number per class. A few repeated numbers count as labels, as they may be read so."""
+    if data.class_index is None or _has_labels(data):
+        return None if data.class_index is None else data.target
+    known = ~np.isnan(data.target)
+    for some in (data.target[known][:1000], data.target[known]):
+        if len(levels := np.unique(some, return_counts=True)[0]) > _MOST_STRATA:
+            return None
+    few = 2 * len(levels) <= known.sum()
+    return np.where(known, np.searchsorted(levels, data.target), np.nan) if few else None
+
+
 def deal(data: Dataset, rows: Ints, count: int) -> list[Ints]:
     """Divide `rows`, taken in the order given, into `count` stratified test folds."""
     if not _has_labels(data):
         return np.array_split(rows, count)
-    rows = _grouped_by_class(data, rows)
+    rows = _grouped_by_class(data.target, rows)
     return [np.ascontiguousarray(rows[fold::count]) for fold in range(count)]
 
 
-def folds(data: Dataset, count: int, seed: int, groups: Floats | None = None) -> Iterator[Fold]:
-    """Stratified folds. Rows with the same value in `groups` stay together."""
+def held_out_folds(data: Dataset, count: int, random: Random) -> list[Ints]:
+    """The test rows of each fold: stratified, and with each group in one fold."""
     if count < 2:
         raise UsageError("cross-validation needs at least 2 folds")
     if count > len(data):
         raise data.error(f"{count} folds need at least {count} rows, but there are {len(data)}")
+    if data.groups is None:
+        return deal(data, shuffled(len(data), random), count)
+    return _pack_groups(data, [1.0] * count, random)
+
+
+def folds(data: Dataset, count: int, seed: int, groups: Floats | None = None) -> Iterator[Fold]:
+    if groups is not None:
+        data = data.reweighted(data.weights)
+        data.groups = groups
     random = Random(seed)
-    if groups is None:
-        tests = deal(data, shuffled(len(data), random), count)
-    else:
-        tests = _pack_groups(data, groups, [1.0] * count, random)
+    tests = held_out_folds(data, count, random)
     everything = np.concatenate(tests)
     start = 0
     for test in tests:
@@ -76,42 +96,51 @@ def parts(
     data: Dataset, ratios: Sequence[float], seed: int, groups: Floats | None = None
 ) -> list[Ints]:
     """Shuffled, stratified parts whose sizes follow `ratios`. Each row is in exactly one."""
-    random = Random(seed)
     if groups is not None:
-        return _pack_groups(data, groups, ratios, random)
+        data = data.reweighted(data.weights)
+        data.groups = groups
+    random = Random(seed)
+    if data.groups is not None:
+        return _pack_groups(data, ratios, random)
     ends = np.floor(np.cumsum([0, *ratios]) / sum(ratios) * len(data) + 0.5).astype(int)
     sizes = np.diff(ends)
     if not sizes.all():
         raise data.error(f"{len(data)} rows are too few to give every part of the split one")
     rows = shuffled(len(data), random)
-    if not _has_labels(data):
+    if (strata := _strata(data)) is None:
         return [rows[start:end] for start, end in pairwise(ends)]
     # Each part takes evenly spaced rows from the list grouped by class.
     places = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
     part_of_row = np.empty(len(data), np.int32)
     part_of_place = np.repeat(np.arange(len(sizes)), sizes)
-    part_of_row[_grouped_by_class(data, rows)] = part_of_place[np.argsort(places, kind="stable")]
+    part_of_row[_grouped_by_class(strata, rows)] = part_of_place[np.argsort(places, kind="stable")]
     return [rows[part_of_row[rows] == part] for part in range(len(sizes))]
 
 
-def group_numbers(groups: Floats) -> Ints:
+def group_numbers(data: Dataset) -> Ints:
     """Number the groups from 0. A row with no group is a group of its own."""
-    return np.unique(groups, return_inverse=True, equal_nan=False)[1].astype(np.int32)
+    if data.groups is None:
+        return np.arange(len(data), dtype=np.int32)
+    return np.unique(data.groups, return_inverse=True, equal_nan=False)[1].astype(np.int32)
 
 
-def _pack_groups(
-    data: Dataset, groups: Floats, ratios: Sequence[float], random: Random
-) -> list[Ints]:
-    """Give each group, class by class and large ones first, to the part that is least full."""
-    group_of_row = group_numbers(groups)
+def group_count(data: Dataset) -> int:
+    return int(group_numbers(data).max(initial=-1)) + 1
+
+
+def _pack_groups(data: Dataset, ratios: Sequence[float], random: Random) -> list[Ints]:
+    """Give each group, class by class and in random order, to the part that is least full."""
+    group_of_row = group_numbers(data)
     sizes = np.bincount(group_of_row)
     if len(sizes) < len(ratios):
         raise data.error(f"{len(ratios)} parts need as many groups, but there are {len(sizes)}")
     labels = np.zeros(len(sizes))
-    if _has_labels(data):
-        labels[group_of_row] = data.target
+    if (strata := _strata(data)) is not None:
+        labels[group_of_row] = strata
+    # A group that would overfill the smallest part goes first, while there is room for it.
+    bulk = np.where(sizes * sum(ratios) > len(data) * min(ratios), sizes, 0)
     order = shuffled(len(sizes), random)
-    order = order[np.lexsort((-sizes[order], labels[order]))]
+    order = order[np.lexsort((labels[order], -bulk[order]))]
     part_of_group = np.empty(len(sizes), np.int32)
     fullness = sorted((0.0, -ratio, part) for part, ratio in enumerate(ratios))
     for group, size in zip(order.tolist(), sizes[order].tolist(), strict=True):

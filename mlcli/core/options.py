@@ -116,6 +116,10 @@ class Configurable:
             if each.file and getattr(self, each.name) not in each.choices
         }
 
+    def idle_options(self) -> dict[str, str]:
+        """The options that have no effect in this setting, each with the reason."""
+        return {}
+
     def with_options(self, changes: Mapping[str, OptionValue]) -> Self:
         known = self.options()
         for name in changes:

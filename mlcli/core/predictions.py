@@ -16,6 +16,7 @@ class Predictions:
     NaN is an unknown class in `actual` and a rejection in `predicted`. `baseline` is what the
     majority class, or the mean, of the row's own training set would have said. `probabilities`
     has a column per training label; `target` may end with further labels that only `actual` has.
+    `positive` is the label that precision, recall and F1 are about, if there is one.
     """
 
     target: Attribute
@@ -24,6 +25,7 @@ class Predictions:
     weights: Floats
     baseline: Floats
     probabilities: Floats | None = None
+    positive: int | None = None
 
     def __len__(self) -> int:
         return len(self.actual)
@@ -36,6 +38,7 @@ class Predictions:
             self.weights[rows],
             self.baseline[rows],
             None if self.probabilities is None else self.probabilities[rows],
+            self.positive,
         )
 
     @staticmethod

@@ -12,16 +12,30 @@ from mlcli.core.threads import parallel_map
 from mlcli.evaluate.evaluation import Evaluation, ratio, whole
 from mlcli.evaluate.ranking import Ranking
 
+OF_POSITIVE = ("precision", "recall", "f1", "pr_area")
+RANKED_FIGURES = ("roc_area", "pr_area")
+PROBABILITY_FIGURES = (*RANKED_FIGURES, "log_loss")
+
 
 class Classification(Evaluation):
-    """A rejected row is never correct. Precision, recall, F1 and ROC area are class-weighted."""
+    """A rejected row is never correct.
+
+    Precision, recall, F1 and PR area are the positive class's or, if there is none, the plain mean
+    over the classes. The `weighted_` figures and the ROC area weight each class by its rows.
+    """
 
     task = "classification"
     figure_names = (
         *("rows", "correct", "accuracy", "zero_one_loss", "incorrect", "kappa"),
         *("rejected", "coverage", "precision", "recall", "f1", "macro_f1", "roc_area"),
-        *("cost", "total_cost"),
+        *("cost", "total_cost", "weighted_precision", "weighted_recall", "weighted_f1"),
+        *("balanced_accuracy", "log_loss", "pr_area"),
     )
+
+    @property
+    def positive(self) -> str | None:
+        number = self.predictions.positive
+        return None if number is None else self.labels[number]
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -86,11 +100,11 @@ class Classification(Evaluation):
     @property
     def kappa(self) -> float:
         """A rejection disagrees with every class."""
-        return _kappa(self._outcomes)
+        return _kappa(self._outcomes, if_one_class=math.nan)
 
     @property
     def answered_kappa(self) -> float:
-        return _kappa(self._outcomes[:, :-1])
+        return _kappa(self._outcomes[:, :-1], if_one_class=1.0)
 
     @property
     def class_precision(self) -> Floats:
@@ -112,16 +126,37 @@ class Classification(Evaluation):
         return Ranking.of(scores, p.actual == label, p.weights)
 
     @cached_property
+    def _class_areas(self) -> Floats:
+        """The ROC and the PR area of each label.
+
+        Each fold of a cross-validation has a model of its own, so only its own rows are compared.
+        """
+        sums = np.zeros((len(self.labels), 2, 2))
+        parts = self.by_fold if self.folds else [self]
+        if self.predictions.probabilities is None or self.one_row_folds:
+            parts = []
+        present = [(part, np.flatnonzero(part.class_rows).tolist()) for part in parts]
+        tasks = [(part, label) for part, labels in present if labels[1:] for label in labels]
+
+        def areas_of(task: tuple[Classification, int]) -> Floats:
+            return task[0].ranking(task[1]).weighted_areas()
+
+        found = (
+            parallel_map(areas_of, tasks)
+            if len(self.predictions) > 50_000
+            else map(areas_of, tasks)
+        )
+        for (_, label), areas in zip(tasks, found, strict=True):
+            sums[label] += areas
+        return ratio(sums[..., 0], sums[..., 1]).T
+
+    @property
     def class_roc_area(self) -> Floats:
-        labels = range(len(self.labels))
-        if self.predictions.probabilities is None:
-            return np.full(len(labels), np.nan)
+        return np.asarray(self._class_areas[0])
 
-        def area(label: int) -> float:
-            return self.ranking(label).roc_area()
-
-        many_rows = len(self.predictions) > 50_000
-        return np.array(parallel_map(area, labels) if many_rows else list(map(area, labels)))
+    @property
+    def class_pr_area(self) -> Floats:
+        return np.asarray(self._class_areas[1])
 
     def class_average(self, by_class: Floats) -> float:
         """Weighted by the rows of each class. Undefined if it is for any class that is present."""
@@ -130,26 +165,84 @@ class Classification(Evaluation):
             float(np.average(by_class[rows > 0], weights=rows[rows > 0])) if self.rows else np.nan
         )
 
+    def class_mean(self, by_class: Floats) -> float:
+        """The plain mean over the classes that occur or are answered, where undefined counts 0."""
+        return _mean(np.nan_to_num(by_class[~np.isnan(self.class_f1)]))
+
+    def _of_positive(self, by_class: Floats) -> float:
+        positive = self.predictions.positive
+        return self.class_mean(by_class) if positive is None else float(by_class[positive])
+
     @property
     def precision(self) -> float:
-        return self.class_average(self.class_precision)
+        return self._of_positive(self.class_precision)
 
     @property
     def recall(self) -> float:
-        return self.class_average(self.class_recall)
+        return self._of_positive(self.class_recall)
 
     @property
     def f1(self) -> float:
-        return self.class_average(self.class_f1)
+        return self._of_positive(self.class_f1)
 
     @property
     def macro_f1(self) -> float:
-        defined = self.class_f1[~np.isnan(self.class_f1)]
-        return float(defined.mean()) if len(defined) else math.nan
+        return self.class_mean(self.class_f1)
+
+    @property
+    def weighted_precision(self) -> float:
+        return self.class_average(self.class_precision)
+
+    @property
+    def weighted_recall(self) -> float:
+        return self.class_average(self.class_recall)
+
+    @property
+    def weighted_f1(self) -> float:
+        return self.class_average(self.class_f1)
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that occur."""
+        return _mean(self.class_recall[self.class_rows > 0])
 
     @property
     def roc_area(self) -> float:
-        return self.class_average(self.class_roc_area)
+        ranked = ~np.isnan(self.class_roc_area)
+        if not ranked.any():
+            return math.nan
+        return float(np.average(self.class_roc_area[ranked], weights=self.class_rows[ranked]))
+
+    @property
+    def pr_area(self) -> float:
+        """Average precision."""
+        areas, positive = self.class_pr_area, self.predictions.positive
+        return _mean(areas[~np.isnan(areas)]) if positive is None else float(areas[positive])
+
+    @property
+    def log_loss(self) -> float:
+        """The mean of -ln p(actual class), with p kept a rounding error away from 0 and 1."""
+        p, tiny = self.predictions, np.finfo(np.float64).eps
+        if p.probabilities is None:
+            return math.nan
+        actual, known = p.actual.astype(np.intp), p.probabilities.shape[1]
+        given = p.probabilities[np.arange(len(p)), np.minimum(actual, known - 1)] * (actual < known)
+        return self._mean(-np.log(given.clip(tiny, 1 - tiny)))
+
+    def why_undefined(self, name: str) -> str:
+        positive = self.predictions.positive
+        if name in PROBABILITY_FIGURES and self.predictions.probabilities is None:
+            return "the answers come without probabilities"
+        if name == "weighted_precision":
+            never = np.isnan(self.class_precision) & (self.class_rows > 0)
+            return f"no row is predicted to be {self.labels[never.argmax()]!r}"
+        if name == "precision":
+            return f"no row is predicted to be {self.positive!r}"
+        if np.count_nonzero(self.class_rows) < 2:
+            return f"every row has the class {self.labels[self.class_rows.argmax()]!r}"
+        if positive is not None and not self.class_rows[positive]:
+            return f"no row has the class {self.positive!r}"
+        return "it compares rows of one fold, and no fold has both classes; give fewer --folds"
 
     @property
     def cost(self) -> float:
@@ -171,9 +264,13 @@ class Classification(Evaluation):
         return matrix[actual.astype(np.intp), np.nan_to_num(answers, nan=-1).astype(np.intp)]
 
 
-def _kappa(matrix: Floats) -> float:
+def _mean(values: Floats) -> float:
+    return float(values.mean()) if len(values) else math.nan
+
+
+def _kappa(matrix: Floats, if_one_class: float) -> float:
     total = matrix.sum()
     if not total:
         return math.nan
     chance = (matrix.sum(axis=0)[: len(matrix)] * matrix.sum(axis=1)).sum() / total**2
-    return float((matrix.trace() / total - chance) / (1 - chance)) if chance < 1 else 1.0
+    return float((matrix.trace() / total - chance) / (1 - chance)) if chance < 1 else if_one_class

@@ -1,101 +1,126 @@
 """Cross-validation, pooled over the folds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, offsets
-from mlcli.core.columns import find_column
+from mlcli.core.arrays import Floats, Ints, offsets
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import UsageError
-from mlcli.core.folds import Fold, folds, group_numbers
+from mlcli.core.errors import UsageError, note
+from mlcli.core.folds import Fold, folds, group_count, held_out_folds
 from mlcli.core.limits import check_cells
 from mlcli.core.predictions import Predictions
 from mlcli.core.progress import tracked
+from mlcli.core.random_kernel import Random
 from mlcli.core.threads import Executor
 from mlcli.evaluate.evaluation import Evaluation
-from mlcli.evaluate.scoring import require_labelled, score
+from mlcli.evaluate.scoring import require_labelled, require_repeated_label, score
 from mlcli.model.decision import Costs
 from mlcli.model.recipe import Recipe
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Plan:
-    """How to divide the rows. `folds` is a number or `loo`; repeat r uses the seed plus r."""
+    """How to divide the rows. `folds` is a number or `loo`, and each of `seeds` is one repeat."""
 
-    folds: int | str = 10
-    repeats: int = 1
-    seed: int = 1
-    groups: Floats | None = None
+    folds: int | str
+    seeds: tuple[int, ...]
+    grouped: bool = False
 
-    def __post_init__(self) -> None:
-        if self.folds != "loo" and not (isinstance(self.folds, int) and self.folds >= 2):
-            raise UsageError(f"folds must be a whole number from 2, or loo, not {self.folds!r}")
-        if self.repeats < 1:
-            raise UsageError(f"repeats must be at least 1, not {self.repeats}")
-        # Every seed leaves out the same rows, and a repeat must not count as new evidence.
-        if self.folds == "loo":
-            object.__setattr__(self, "repeats", 1)
+    @staticmethod
+    def of(data: Dataset, folds: int | str = 10, repeats: int = 1, seed: int = 1) -> "Plan":
+        """Repeat r has the seed plus r. One with an earlier one's folds is no new evidence."""
+        if folds != "loo" and not (isinstance(folds, int) and folds >= 2):
+            raise UsageError(f"folds must be a whole number from 2, or loo, not {folds!r}")
+        if repeats < 1:
+            raise UsageError(f"repeats must be at least 1, not {repeats}")
+        plan = Plan(folds, (seed,), data.groups is not None)
+        if repeats == 1 or folds == "loo":
+            return plan
+        first_seeds: dict[int, int] = {}
+        for each in range(seed, seed + repeats):
+            tests = held_out_folds(data, int(folds), Random(each))
+            first_seeds.setdefault(_division(tests, len(data)), each)
+        if len(first_seeds) < repeats:
+            note(
+                f"{data.source or data.name}: only {len(first_seeds)} of the {repeats} repeats "
+                "are run, as the others have the same folds"
+            )
+        return replace(plan, seeds=tuple(first_seeds.values()))
+
+    @property
+    def seed(self) -> int:
+        return self.seeds[0]
+
+    @property
+    def repeats(self) -> int:
+        return len(self.seeds)
 
     def fold_count(self, data: Dataset) -> int:
-        if self.folds != "loo":
-            return int(self.folds)
-        units = len(data) if self.groups is None else int(group_numbers(self.groups).max()) + 1
-        return max(units, 2)
+        return max(group_count(data), 2) if self.folds == "loo" else int(self.folds)
 
     def divide(self, data: Dataset) -> Iterator[Fold]:
-        for repeat in range(self.repeats):
-            yield from folds(data, self.fold_count(data), self.seed + repeat, self.groups)
+        for seed in self.seeds:
+            yield from folds(data, self.fold_count(data), seed)
 
     def describe(self) -> str:
-        unit = "row" if self.groups is None else "group"
+        unit = "group" if self.grouped else "row"
         once = f"leave-one-{unit}-out" if self.folds == "loo" else f"{self.folds}-fold"
         return once if self.repeats == 1 else f"{self.repeats} times {once}"
 
 
-def without_group(data: Dataset, group: str | int | None) -> tuple[Dataset, Floats | None]:
-    """Take the `--group` column out: it names rows, so it is not there to be learnt from."""
-    if group is None:
-        return data, None
-    index = find_column(data.names, group, "group column")
-    if index == data.class_index:
-        raise UsageError("the class cannot be the group: each fold would test an unseen class")
-    others = [each for each in range(len(data.attributes)) if each != index]
-    return data.select(others), data.column(index)
+def _division(tests: list[Ints], rows: int) -> int:
+    """A hash of which rows share a fold, whatever the order of the rows and of the folds."""
+    first_of_fold = np.empty(rows, np.int32)
+    for test in tests:
+        first_of_fold[test] = test.min()
+    return hash(first_of_fold.tobytes())
 
 
-def _predict_fold(shared: tuple[Recipe, Dataset, int], fold: Fold) -> Predictions:
+def _predict_fold(shared: tuple[Recipe, Dataset, int], fold: Fold) -> tuple[Predictions, Ints]:
     recipe, data, seed = shared
-    return recipe.fit(data.take(fold[0]), seed).predictions(data.take(fold[1]))
+    return recipe.fit(data.take(fold[0]), seed).predictions(data.take(fold[1])), fold[1]
 
 
 def cross_validate(
     recipe: Recipe, data: Dataset, plan: Plan, executor: Executor | None = None
 ) -> Evaluation:
-    recipe = recipe.for_data(data)
+    require_repeated_label(data)
     data = data if recipe.filters else data.class_last()
     recipe.prepare(data)
-    if plan.folds == "loo" and plan.groups is None:
+    if plan.folds == "loo" and not plan.grouped:
         predictions = recipe.leave_one_out(data, plan.seed)
         if predictions is not None:
-            return score(predictions, recipe.decision.costs)
+            return pooled(
+                [predictions], plan, recipe.decision.costs, np.arange(len(data), dtype=np.int32)
+            )
     columns = max(len(data.class_attribute.values), 4)
     check_cells(len(data) * plan.repeats, columns, "keeping every repeat's predictions")
     total = plan.fold_count(data) * plan.repeats
     running = (executor or Executor()).map(
         _predict_fold, (recipe, data, plan.seed), plan.divide(data)
     )
-    parts = list(tracked(running, total, "folds"))
-    return require_labelled(pooled(parts, plan, recipe.decision.costs), data.source)
+    parts, rows = zip(*tracked(running, total, "folds"), strict=True)
+    evaluation = pooled(parts, plan, recipe.decision.costs, np.concatenate(rows))
+    return require_labelled(evaluation, data.source)
 
 
-def pooled(parts: list[Predictions], plan: Plan, costs: Costs | None) -> Evaluation:
+def pooled(
+    parts: Sequence[Predictions], plan: Plan, costs: Costs | None, rows: Ints | None = None
+) -> Evaluation:
+    """The predictions of all folds as one evaluation. `rows` are those that they are for."""
     evaluation = score(Predictions.join(parts), costs)
-    evaluation.repeats = plan.repeats
+    evaluation.repeats, evaluation.tested_rows = plan.repeats, rows
     # The spread over folds of one row each says nothing that the pooled error does not.
-    if plan.folds != "loo" or plan.groups is not None:
+    evaluation.one_row_folds = plan.folds == "loo" and not plan.grouped
+    if not evaluation.one_row_folds:
         starts = offsets(np.array([len(part) for part in parts])).tolist()
         evaluation.folds = [slice(start, end) for start, end in pairwise(starts)]
     return evaluation
+
+
+def without_group(data: Dataset, group: str | int | None) -> tuple[Dataset, Floats | None]:
+    grouped = data.grouped_by(group)
+    return grouped, grouped.groups

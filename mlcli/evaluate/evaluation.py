@@ -4,13 +4,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, row_numbers
+from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.dataset import Task
-from mlcli.core.errors import UsageError, suggestion
+from mlcli.core.errors import UsageError
 from mlcli.core.predictions import Predictions
 from mlcli.model.decision import Costs
 
@@ -63,7 +63,11 @@ class Evaluation(ABC):
         self.costs = costs
         self.folds: Sequence[slice] = ()
         """For a cross-validation, where each fold lies in `all_predictions`."""
+        self.one_row_folds = False
+        """Leave-one-out, whose `folds` are not listed."""
         self.repeats = 1
+        self.tested_rows: Ints | None = None
+        """For a cross-validation, the row of the data that each prediction is for."""
 
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={self.figure(name):.6g}" for name in self.figure_names[:4])
@@ -75,8 +79,13 @@ class Evaluation(ABC):
 
     def figure(self, name: str) -> float:
         if name not in self.figure_names:
-            raise UsageError(f"no metric {name!r} here; {suggestion(name, self.figure_names)}")
+            known = ", ".join(self.figure_names)
+            raise UsageError(f"no metric {name!r} for a {self.task}; choose from {known}")
         return float(value) if isinstance(value := getattr(self, name), float) else value
+
+    @abstractmethod
+    def why_undefined(self, name: str) -> str:
+        """The cause, for a figure that is NaN."""
 
     def available_figures(self) -> list[str]:
         return [name for name in self.figure_names if self.costs or "cost" not in name]
@@ -96,9 +105,16 @@ class Evaluation(ABC):
     def baseline_loss(self, loss: str | None = None) -> float:
         return self._mean(self.row_losses(self.choose_loss(loss), self.predictions.baseline))
 
+    def of_rows(self, rows: Ints | slice) -> Self:
+        return type(self)(self.all_predictions.take(rows), self.costs)
+
+    @cached_property
+    def by_fold(self) -> list[Self]:
+        """The folds that have a labelled row."""
+        return [part for part in map(self.of_rows, self.folds) if part.rows]
+
     def fold_losses(self, loss: str | None = None) -> Floats:
-        parts = (type(self)(self.all_predictions.take(fold), self.costs) for fold in self.folds)
-        return np.array([part.loss(loss) for part in parts if part.rows])
+        return np.array([part.loss(loss) for part in self.by_fold])
 
     def interval(self, loss: str | None = None) -> tuple[float, float]:
         """A 95% interval: Wilson's for the error rate, and Student's for other mean losses."""

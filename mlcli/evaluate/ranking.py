@@ -50,3 +50,13 @@ class Ranking:
         steps = np.flatnonzero(gained > 0)
         precision = self.positives[steps + 1] / (self.positives + self.negatives)[steps + 1]
         return float((precision * gained[steps]).sum() / self.positives[-1])
+
+    def weighted_areas(self) -> Floats:
+        """Both areas as a sum and its weight: of pairs of rows for ROC, and of positives for PR."""
+        positives, pairs = self.positives[-1], self.positives[-1] * self.negatives[-1]
+        return np.array(
+            [
+                [self.roc_area() * pairs, pairs],
+                [self.precision_recall_area() * positives, positives],
+            ]
+        )

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from mlcli.core.errors import RequirementError, UsageError, unknown
-from mlcli.evaluate.classification import Classification
+from mlcli.core.errors import DataError, RequirementError, UsageError, unknown
+from mlcli.evaluate.classification import OF_POSITIVE, Classification
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.regression import Regression
 
@@ -58,6 +58,15 @@ class Metric:
     def read(self, results: Mapping[str, Evaluation]) -> float:
         return results[self.part_among(results)].figure(self.name)
 
+    def undefined(self, results: Mapping[str, Evaluation]) -> str:
+        return f"{self} is undefined: {results[self.part_among(results)].why_undefined(self.name)}"
+
+    def value(self, results: Mapping[str, Evaluation]) -> float:
+        """The figure, which must mean something."""
+        if (value := self.read(results)) != value:
+            raise DataError(self.undefined(results))
+        return value
+
 
 @dataclass(frozen=True)
 class Requirement:
@@ -81,10 +90,14 @@ class Requirement:
     def failure(self, results: Mapping[str, Evaluation]) -> str | None:
         """Why the requirement is not met. An undefined figure meets none."""
         value = self.metric.read(results)
-        if value == value and _COMPARISONS[self.comparison](value, self.bound):
+        if value != value:
+            return self.metric.undefined(results)
+        if _COMPARISONS[self.comparison](value, self.bound):
             return None
-        shown = f"{value:.10g}" if value == value else "undefined"
-        return f"{self.metric} is {shown}, not {self.comparison} {self.bound:.10g}"
+        result = results[self.metric.part_among(results)]
+        positive = getattr(result, "positive", None) if self.metric.name in OF_POSITIVE else None
+        figure = self.metric if positive is None else f"{self.metric} of {positive!r}"
+        return f"{figure} is {value:.10g}, not {self.comparison} {self.bound:.10g}"
 
 
 def failures(requirements: Sequence[Requirement], results: Mapping[str, Evaluation]) -> list[str]:

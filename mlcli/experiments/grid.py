@@ -44,6 +44,10 @@ def grid(recipe: Recipe, varied: Sequence[str]) -> list[Setting]:
     for combination in product(*axes.values()):
         changed = recipe.with_options(dict(zip(axes, combination, strict=True)))
         settings.append(Setting({name: changed.option(name) for name in axes}, changed))
+    for name in axes:
+        reasons = [setting.recipe.why_idle(name) for setting in settings]
+        if all(reasons):
+            raise UsageError(f"--vary {name} would change nothing: {reasons[0]}")
     return settings
 
 

@@ -8,7 +8,7 @@ from mlcli.core.arrays import Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.predictions import Predictions
 from mlcli.core.threads import blocks
-from mlcli.evaluate.classification import Classification
+from mlcli.evaluate.classification import PROBABILITY_FIGURES, Classification
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.experiments.grid import Setting
 from mlcli.model.recipe import Recipe, sweep
@@ -76,7 +76,7 @@ class Summary:
         if isinstance(evaluation, Classification):
             figures["confusion"] = evaluation.confusion
             if evaluation.predictions.probabilities is None:
-                del figures["roc_area"]
+                figures = {k: v for k, v in figures.items() if k not in PROBABILITY_FIGURES}
         by_fold = evaluation.fold_losses(loss)
         spread = float(by_fold.std(ddof=1)) if len(by_fold) > 1 else None
         return Summary(evaluation.loss(loss), spread, figures)

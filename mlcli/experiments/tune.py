@@ -3,14 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from mlcli.core.align import stack
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.core.folds import Fold
@@ -19,8 +19,8 @@ from mlcli.core.progress import tracked
 from mlcli.core.threads import Executor
 from mlcli.evaluate.crossval import Plan, pooled
 from mlcli.evaluate.evaluation import Evaluation, default_loss
-from mlcli.evaluate.holdout import hold_out, reuses
-from mlcli.evaluate.scoring import evaluate, require_labelled, score
+from mlcli.evaluate.holdout import Scores, hold_out
+from mlcli.evaluate.scoring import evaluate, require_labelled, require_repeated_label, score
 from mlcli.experiments.grid import Setting
 from mlcli.experiments.trials import Part, Summary, Trial, run_trial, sharing_groups
 from mlcli.model.model import Model
@@ -42,23 +42,20 @@ def divide_for_tuning(
     validation: Dataset | None,
     test: Dataset | None,
     folds: int | str | None,
+    repeats: int,
     seed: int,
-    groups: Floats | None,
 ) -> tuple[dict[str, Dataset], Plan | None]:
     """The parts, and with `folds` the plan for cross-validating the training part."""
     second = "test"
     if folds is None and validation is None:
         split, second = split or ("50/25/25" if test is None else "50/25"), "validation"
-    parts = hold_out(data, split, validation, test, seed, groups, second)
+    parts = hold_out(data, split, validation, test, seed, second)
     if folds is None:
         return parts, None
     if "validation" in parts:
         raise UsageError("--folds replaces the validation set; for test rows use --split 80/20")
-    if groups is not None:
-        by_cell_row = np.empty(data.shared_cells.shape[1])
-        by_cell_row[data.cell_rows()] = groups
-        groups = by_cell_row[parts["train"].cell_rows()]
-    return parts, Plan(folds, 1, seed, groups)
+    require_repeated_label(data)
+    return parts, Plan.of(parts["train"], folds, repeats, seed)
 
 
 class Selection:
@@ -83,15 +80,14 @@ class Selection:
         self.loss = default_loss(parts["train"].task, loss, self._costs)
         recipe.prepare(parts["train"])
         held_out = [parts[name] for name in ("validation", "test") if name in parts]
-        self.refit_data, self.reused = parts["train"], set[str]()
+        self.refit_data, self.overlap = parts["train"], Scores({})
         origins = {"training": Origin.of(parts["train"])}
         for name in ("validation", "test"):
-            if name in parts and reuses(name, parts[name], origins):
-                self.reused.add(name)
             if name in parts:
+                self.overlap.count_trained(name, parts[name], origins)
                 origins[name] = Origin.of(parts[name])
-        # Validation rows that are the test rows too must stay out of the refit.
-        if plan is None and not self.reused:
+        # Validation rows that are training or test rows too must stay out of the refit.
+        if plan is None and not any(self.overlap.trained_rows.values()):
             self.refit_data = stack(parts["train"], parts["validation"])
         self._sources = (parts["train"], self.refit_data, *held_out)
 
@@ -192,13 +188,12 @@ class _Nesting:
     loss: str | None
 
 
-def _tune_and_predict(nesting: _Nesting, fold: Fold) -> tuple[str, Predictions]:
+def _tune_and_predict(nesting: _Nesting, fold: Fold) -> tuple[str, Predictions, Ints]:
     train, test = map(nesting.data.take, fold)
-    groups = None if nesting.inner.groups is None else nesting.inner.groups[fold[0]]
-    inner = replace(nesting.inner, groups=groups)
+    inner = nesting.inner
     selection = Selection(nesting.settings, {"train": train}, inner, nesting.loss, inner.seed)
     best = selection.choose(selection.candidates(Executor(), with_train=False)).setting
-    return str(best), selection.refit(best).predictions(test)
+    return str(best), selection.refit(best).predictions(test), fold[1]
 
 
 def nested_cross_validate(
@@ -211,11 +206,12 @@ def nested_cross_validate(
 ) -> tuple[Evaluation, Counter[str]]:
     """Choose inside each fold, from its training rows alone. Also counts the choices."""
     recipe = settings[0].recipe
+    require_repeated_label(data)
     recipe.prepare(data)
-    nesting = _Nesting(settings, data, replace(plan, folds=inner_folds, repeats=1), loss)
+    nesting = _Nesting(settings, data, Plan.of(data, inner_folds, 1, plan.seed), loss)
     outcomes = executor.map(_tune_and_predict, nesting, plan.divide(data))
-    choices, parts = zip(
+    choices, parts, rows = zip(
         *tracked(outcomes, plan.fold_count(data) * plan.repeats, "folds"), strict=True
     )
-    evaluation = pooled(list(parts), plan, recipe.decision.costs)
+    evaluation = pooled(parts, plan, recipe.decision.costs, np.concatenate(rows))
     return require_labelled(evaluation, data.source), Counter(choices)

@@ -9,7 +9,6 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.attribute import Attribute, AttributeType
-from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note, require
 from mlcli.core.filter import Filter
@@ -34,7 +33,7 @@ class ColumnFilter(Filter):
         if self.columns is None:
             wanted = data.feature_indices
         else:
-            listed = set(listed_columns(data.names, self.columns))
+            listed = set(data.listed(self.columns))
             wanted = [i for i in range(len(data.attributes)) if (i in listed) != self.invert]
         suited = [
             index

@@ -8,7 +8,6 @@ import numpy as np
 
 from mlcli.core.arrays import Ints
 from mlcli.core.attribute import AttributeType
-from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.filter import Filter, Transform
@@ -37,7 +36,7 @@ def _subset(columns: Iterable[int]) -> Subset:
 def _listed(filter: "Remove | Keep", data: Dataset) -> list[int]:
     if filter.columns is None:
         raise UsageError(f"say which columns to {filter.name}, as in {filter.name}:columns=1,3-5")
-    return listed_columns(data.names, filter.columns)
+    return data.listed(filter.columns)
 
 
 @dataclass(frozen=True)

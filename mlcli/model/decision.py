@@ -1,7 +1,7 @@
 """From probabilities to an answer: the likeliest label, the cheapest one, or none."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, UsageError, listing, require
 from mlcli.model.decision_kernel import likeliest
+from mlcli.model.positive import choose_positive, label_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,15 @@ class Costs:
 
 @dataclass(frozen=True)
 class Decision:
-    """With `reweight`, the costs act on the training rows, and the likeliest label is answered."""
+    """With `reweight`, the costs act on the training rows, and the likeliest label is answered.
+
+    `positive` is the label that precision, recall and F1 are about.
+    """
 
     costs: Costs | None = None
     reject_below: float | None = None
     reweight: bool = False
+    positive: str | None = None
 
     def __post_init__(self) -> None:
         if self.reweight and not self.costs:
@@ -55,12 +60,23 @@ class Decision:
             raise UsageError(f"--reject-below is a probability, 0 to 1, not {self.reject_below}")
 
     def check(self, target: Attribute) -> None:
+        self.positive_number(target)
         if target.is_number and self != Decision():
             raise UsageError(
                 f"--costs and --reject-below need a nominal class, but {target.name!r} is numeric"
             )
         if self.costs:
             self.costs.for_labels(target.values)
+
+    def positive_number(self, target: Attribute) -> int | None:
+        return None if self.positive is None else label_number(target, self.positive)
+
+    def for_data(self, data: Dataset) -> "Decision":
+        """With the positive class chosen from `data`, unless it was given."""
+        chosen = choose_positive(data, self.positive)
+        return (
+            self if chosen is None else replace(self, positive=data.class_attribute.values[chosen])
+        )
 
     def training_rows(self, data: Dataset) -> Dataset:
         """Weigh each class by what its mistakes cost, keeping the total weight."""

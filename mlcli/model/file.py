@@ -10,7 +10,7 @@ import pickletools
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.errors import DataError, MlcliError, require
 from mlcli.core.limits import MAX_ATTRIBUTES, MAX_FILTERS
 from mlcli.core.options import Configurable
+from mlcli.core.reading import Reading
 from mlcli.filters.catalogue import FILTERS
 from mlcli.io.atomic import atomic_outputs
 from mlcli.learners.catalogue import LEARNERS
@@ -28,7 +29,7 @@ from mlcli.model.decision import Decision
 from mlcli.model.model import Model, Preparation
 from mlcli.model.origin import Origin, Traces
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 8 * 2**30
 
 _PICKLE_START = b"\x80\x04cmlcli\nrestore\n("
@@ -54,6 +55,7 @@ class _Facts:
     rows: int
     seed: int
     traces: Traces
+    reading: Reading = field(default_factory=Reading)
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -92,8 +94,15 @@ def _setting(step: Configurable) -> dict[str, Any]:
 def _arguments(model: Model) -> tuple[int, str, bytes, str]:
     steps, origin, encoder = model.preparation, model.origin, Encoder()
     facts = _Facts(
-        *(steps.attributes, steps.class_index, steps.decision, steps.baseline),
-        *(origin.relation, origin.rows, origin.seed, Traces(origin.sha256, origin.sketch)),
+        attributes=steps.attributes,
+        class_index=steps.class_index,
+        decision=steps.decision,
+        baseline=steps.baseline,
+        relation=origin.relation,
+        rows=origin.rows,
+        seed=origin.seed,
+        traces=origin.traces(),
+        reading=steps.reading,
     )
     parts = {
         "facts": encoder.encode(facts, _Facts),
@@ -164,7 +173,7 @@ def restore(version: Any, *parts: Any, vet: Callable[[Model], None] | None = Non
             f"the model has format {version}, newer than the format {FORMAT_VERSION} "
             "that this mlcli reads; upgrade mlcli"
         )
-    if version != FORMAT_VERSION or [type(part) for part in parts] != [str, bytes, str]:
+    if [type(each) for each in (version, *parts)] != [int, str, bytes, str] or version < 1:
         raise DataError("this is not an mlcli model file")
     header, arrays, checksum = parts
     if not header.isascii() or checksum != _checksum(header, arrays):
@@ -217,6 +226,7 @@ def _decode(parts: dict[str, Any], decoder: Decoder) -> Model:
             tuple(transforms),
             facts.decision,
             facts.baseline,
+            facts.reading,
         ),
         Origin(facts.relation, facts.rows, facts.seed, facts.traces),
     )
@@ -233,6 +243,10 @@ def _check_parts(model: Model) -> None:
         model.target.is_number or 0 <= steps.baseline < len(model.labels), "the class has no labels"
     )
     require(model.schema[-1] == model.target, "the filters change the class")
-    require(model.origin.sketch.ndim == 1, "the sketch of the training rows is malformed")
+    traces = model.origin.traces()
+    require(
+        traces.sketch.ndim == 1 and 0 <= traces.twins <= 1 and 0 <= model.origin.rows < 2**31,
+        "the traces of the training rows are malformed",
+    )
     steps.decision.check(model.target)
     model.predictor.check(model.schema)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,9 +17,13 @@ from mlcli.core.filter import Filter, Transform
 from mlcli.core.learner import Learner, Predictor, Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.predictions import Predictions
+from mlcli.core.reading import Reading
 from mlcli.core.threads import using_jobs
 from mlcli.model.decision import Decision
 from mlcli.model.origin import Origin
+
+if TYPE_CHECKING:
+    from mlcli.io.options import ReadOptions
 
 Rows = Any
 """A `Dataset`, a path, a pandas or Arrow table or, for a model, an array of the attributes."""
@@ -35,6 +39,7 @@ class Preparation:
     transforms: tuple[Transform, ...]
     decision: Decision
     baseline: float
+    reading: Reading
 
     def aligned(self, data: Dataset) -> Dataset:
         return align(data, self.attributes, self.class_index)
@@ -55,7 +60,10 @@ class Preparation:
         probabilities = None if target.is_number else output
         predicted = output if target.is_number else self.decision.choose(output, target)
         baseline = np.broadcast_to(self.baseline, len(data))
-        return Predictions(target, data.target, predicted, data.weights, baseline, probabilities)
+        positive = self.decision.positive_number(target)
+        return Predictions(
+            target, data.target, predicted, data.weights, baseline, probabilities, positive
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,6 +88,10 @@ class Model:
     def attributes(self) -> tuple[Attribute, ...]:
         """The columns of the training data, the class among them."""
         return self.preparation.attributes
+
+    @property
+    def reading(self) -> Reading:
+        return self.preparation.reading
 
     @property
     def target(self) -> Attribute:
@@ -112,8 +124,8 @@ class Model:
     def describe(self) -> Iterator[str]:
         return self.predictor.describe(self.schema)
 
-    def read(self, data: Rows) -> Dataset:
-        """Rows in any form, with the types that the model knows."""
+    def read(self, data: Rows, options: "ReadOptions | None" = None) -> Dataset:
+        """Rows in any form, read as the training data was."""
         if isinstance(data, Dataset):
             return data
         if isinstance(data, np.ndarray | list | tuple) or hasattr(data, "toarray"):
@@ -121,10 +133,9 @@ class Model:
 
             names = [each.name for each in self.attributes if each.name != self.target.name]
             return from_arrays(data, names=names, like=self.attributes)
-        from mlcli.io.options import ReadOptions
-        from mlcli.io.read import read
+        from mlcli.io.later import read_later
 
-        return read(data, ReadOptions(class_column=None, like=self.attributes))
+        return read_later(data, self, options)
 
     def predictions(self, data: Rows) -> Predictions:
         with using_jobs(None):
@@ -156,7 +167,10 @@ class Model:
         own = self.preparation.decision
         threshold = own.reject_below if decision.reject_below is None else decision.reject_below
         decision = Decision(
-            decision.costs or own.costs, threshold, own.reweight and not decision.costs
+            decision.costs or own.costs,
+            threshold,
+            own.reweight and not decision.costs,
+            own.positive if decision.positive is None else decision.positive,
         )
         decision.check(self.target)
         return replace(self, preparation=replace(self.preparation, decision=decision))

@@ -1,29 +1,37 @@
 """Where a model came from, and whether rows that it is tested on came from there too."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from mlcli.core.arrays import Longs
+from mlcli.core.arrays import Floats, Longs
 from mlcli.core.dataset import Dataset
+from mlcli.core.hashes import row_hashes
 from mlcli.core.threads import parallel_map
 
-_SKETCH_SIZE = 512
-_MOST_ROWS_HASHED = 50_000
-_LEAST_EVIDENCE = 10
-_MOSTLY = 0.9
+_SAVED_HASHES = 131_072
+_SAMPLE_ROWS = 2000
+_SAMPLE_COLUMNS = 100
+_FALSE_ALARMS = 0.001
+_NO_COINCIDENCE = 1e-5
 
 
 @dataclass(frozen=True)
 class Traces:
-    """`sketch` is the smallest hashes of single rows, sorted: a sample that any order gives.
+    """What is known of the training rows without the rows themselves.
 
-    It is empty where many rows are alike, since held-out rows then match by chance.
+    `sketch` is the smallest `capacity` hashes of single rows, sorted: a sample that any order of
+    the rows gives. `twins` is the share of rows that equal another, and `coincidence` estimates
+    the chance that two unrelated rows are equal. The defaults are all that format 1 vouches for.
     """
 
     sha256: str
     sketch: Longs
+    capacity: int = 512
+    twins: float = 0.4
+    coincidence: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -44,24 +52,80 @@ class Origin:
         known = self.training
         return known.sha256 if isinstance(known, Traces) else _fingerprint(known)
 
-    @cached_property
-    def sketch(self) -> Longs:
+    def traces(self) -> Traces:
         known = self.training
-        return known.sketch if isinstance(known, Traces) else _sketch(known)
+        return known if isinstance(known, Traces) else _traces(known, self.sha256, _SAVED_HASHES)
 
     def contains(self, data: Dataset) -> bool:
-        """Whether the rows of aligned `data` are, nearly all, training rows."""
-        if isinstance(self.training, Dataset) and self.training.shared_cells is data.shared_cells:
-            return bool(np.isin(data.cell_rows(), self.training.cell_rows()).mean() >= _MOSTLY)
-        if not len(self.sketch):
-            return len(data) == self.rows and _fingerprint(data) == self.sha256
-        hashes = _row_hashes(data)
-        is_sample = len(self.sketch) == _SKETCH_SIZE
-        hashes = hashes[hashes <= self.sketch[-1]] if is_sample else hashes
-        if len(hashes) < min(_LEAST_EVIDENCE, self.rows):
-            return False
-        found = self.sketch.take(np.searchsorted(self.sketch, hashes), mode="clip") == hashes
-        return bool(found.mean() >= _MOSTLY)
+        return self.trained_rows(data) > 0
+
+    def trained_rows(self, data: Dataset) -> int:
+        """How many rows of aligned `data` are training rows; 0 if chance explains the matches.
+
+        Where only a sample of the training rows' hashes is kept, the number is an estimate.
+        """
+        known = self.training
+        if isinstance(known, Dataset) and known.shared_cells is data.shared_cells:
+            return int(np.isin(data.cell_rows(), known.cell_rows()).sum())
+        if len(data) == self.rows and _fingerprint(data) == self.sha256:
+            return self.rows
+        traces = known if isinstance(known, Traces) else _traces(known, "", self.rows + 1)
+        if not len(traces.sketch):
+            return 0
+        hashes = row_hashes(data)
+        if len(traces.sketch) >= traces.capacity:
+            hashes = hashes[hashes <= traces.sketch[-1]]
+        found = traces.sketch.take(np.searchsorted(traces.sketch, hashes), mode="clip") == hashes
+        matches = int(found.sum())
+        if not matches or not _beyond_chance(matches, len(hashes), self.rows, traces):
+            return 0
+        return round(matches * len(data) / len(hashes))
+
+
+def _beyond_chance(matches: int, tested: int, trained: int, traces: Traces) -> bool:
+    """A new row equals a training row about as often as one training row equals another."""
+    no_coincidence = tested * trained * traces.coincidence < _NO_COINCIDENCE
+    if no_coincidence and matches > 3 * tested * traces.twins:
+        return True
+    # Fisher's exact test of the two shares. Twins come in pairs, so they are half the evidence.
+    pairs, twin_pairs = (trained + 1) // 2, math.ceil(traces.twins * trained / 2)
+    hits, total = matches + twin_pairs, tested + pairs
+    if matches * pairs <= twin_pairs * tested:
+        return False
+    chance = 0.0
+    for ours in range(matches, min(hits, tested) + 1):
+        ways = _log_choose(tested, ours) + _log_choose(pairs, hits - ours)
+        chance += (term := math.exp(ways - _log_choose(total, hits)))
+        if term < 1e-9:
+            break
+    return chance < _FALSE_ALARMS
+
+
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def _traces(data: Dataset, sha256: str, capacity: int) -> Traces:
+    distinct, counts = np.unique(row_hashes(data), return_counts=True)
+    twins = float(counts[counts > 1].sum() / max(len(data), 1))
+    rows = slice(None, None, 1 + len(data) // _SAMPLE_ROWS)
+    coincidence = math.prod(
+        _coincidence(data.column(index, rows), attribute.is_number)
+        for index, attribute in enumerate(data.attributes[:_SAMPLE_COLUMNS])
+    )
+    return Traces(sha256, distinct[:capacity], capacity, twins, coincidence)
+
+
+def _coincidence(cells: Floats, is_number: bool) -> float:
+    """The chance that two cells of a column are equal."""
+    levels, counts = np.unique(cells, return_counts=True)
+    pairs, equal = len(cells) * (len(cells) - 1) / 2, (counts * (counts - 1)).sum() / 2
+    if is_number and pairs and not equal and np.isfinite(levels).all():
+        # No two are equal, so their decimals tell how many values there could be.
+        with np.errstate(all="ignore"):
+            decimals = next((d for d in range(12) if (levels.round(d) == levels).all()), 12)
+            return float(1 / max((levels[-1] - levels[0]) * 10**decimals, pairs))
+    return float((equal + 1) / (pairs + 1))
 
 
 def _fingerprint(data: Dataset) -> str:
@@ -76,32 +140,6 @@ def _fingerprint(data: Dataset) -> str:
         return hashlib.sha256(np.ascontiguousarray(column, "<f8").data).digest()
 
     columns = range(-1, len(data.attributes))
-    digests = (
-        parallel_map(digest, columns) if len(data) > _MOST_ROWS_HASHED else map(digest, columns)
-    )
+    digests = parallel_map(digest, columns) if len(data) > 50_000 else map(digest, columns)
     header = ascii([(each.name, each.type, each.values) for each in data.attributes])
     return hashlib.sha256(b"".join([header.encode(), *digests])).hexdigest()
-
-
-def _sketch(data: Dataset) -> Longs:
-    hashes = np.sort(_row_hashes(data))
-    distinct = hashes[np.append(True, hashes[1:] != hashes[:-1])]
-    return np.array(distinct[: _SKETCH_SIZE if len(distinct) >= 0.8 * len(hashes) else 0])
-
-
-def _row_hashes(data: Dataset) -> Longs:
-    """Of the first rows, if there are very many. Saved sketches rely on these exact steps."""
-    if len(data) > _MOST_ROWS_HASHED:
-        data = data.take(np.arange(_MOST_ROWS_HASHED, dtype=np.int32))
-    hashes = np.zeros(len(data), np.uint64)
-    for index, attribute in enumerate(data.attributes):
-        column = np.fmin(data.column(index), np.inf) + 0.0
-        if attribute.type == "string":
-            from zlib import crc32
-
-            texts = [crc32(text.encode(errors="replace")) for text in attribute.values]
-            column = np.array([*texts, np.inf])[np.fmin(column, len(texts)).astype(np.intp)]
-        hashes ^= column.view(np.uint64)
-        hashes ^= hashes >> 32
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-    return hashes.view(np.int64)

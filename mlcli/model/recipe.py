@@ -19,14 +19,20 @@ from mlcli.model.decision import Decision
 from mlcli.model.model import Model, Preparation
 from mlcli.model.origin import Origin
 
+_LARGEST_SHARE = 0.34
+
 
 @dataclass(frozen=True)
 class Recipe:
-    """With no `chosen` learner, the kind of class decides."""
+    """With no `chosen` learner, the kind of class decides.
+
+    A `literal` recipe takes the data just as it is, as WEKA does.
+    """
 
     chosen: Learner | None = None
     filters: tuple[Filter, ...] = ()
     decision: Decision = field(default_factory=Decision)
+    literal: bool = False
 
     def __post_init__(self) -> None:
         if len(self.filters) > MAX_FILTERS:
@@ -38,17 +44,23 @@ class Recipe:
         filters: Iterable[str | Filter] | str = (),
         decision: Decision | None = None,
     ) -> "Recipe":
-        return Recipe(
+        chosen, decision = (
             None if learner is None else LEARNERS.parse(learner),
-            tuple(map(FILTERS.parse, [filters] if isinstance(filters, str) else filters)),
             decision or Decision(),
         )
+        if (
+            chosen
+            and decision.positive is not None
+            and chosen.options().get("positive", "") is None
+        ):
+            chosen = chosen.with_options({"positive": decision.positive})
+        steps = map(FILTERS.parse, [filters] if isinstance(filters, str) else filters)
+        return Recipe(chosen, tuple(steps), decision)
 
     def for_data(self, data: Dataset) -> "Recipe":
-        """Fill in the default learner."""
-        if self.chosen:
-            return self
-        return replace(self, chosen=LEARNERS["linear" if data.task == "regression" else "tree"]())
+        """Fill in the default learner and the positive class, from all rows before any split."""
+        learner = self.chosen or LEARNERS["linear" if data.task == "regression" else "tree"]()
+        return replace(self, chosen=learner, decision=self.decision.for_data(data))
 
     @property
     def learner(self) -> Learner:
@@ -68,6 +80,11 @@ class Recipe:
     def option(self, name: str) -> OptionValue:
         step, short = self._owner(name)
         return (self.learner, *self.filters)[step].options()[short]
+
+    def why_idle(self, name: str) -> str | None:
+        """Why this option has no effect in this setting, if it has none."""
+        step, short = self._owner(name)
+        return (self.learner, *self.filters)[step].idle_options().get(short)
 
     def with_options(self, changes: Mapping[str, OptionValue]) -> "Recipe":
         """Set options of the learner or the filters, named as `k` or as `select.top`."""
@@ -103,7 +120,7 @@ class Recipe:
             self.learner.prepare(data)
 
     def fit(self, data: Dataset, seed: int = 1, validation: Dataset | None = None) -> Model:
-        learner = self.for_data(data).learner
+        learner = self.learner
         preparation, ready = self._prepare(data, [learner])
         if validation is not None and learner.uses_validation(data.task):
             held_out = preparation.apply(validation)
@@ -120,7 +137,8 @@ class Recipe:
         output = self.learner.leave_one_out(ready, Context(seed))
         if output is None:
             return None
-        return replace(preparation.answer(ready, output), baseline=_baselines_without_own(ready))
+        answered = preparation.answer(ready, output)
+        return replace(answered, weights=data.weights, baseline=_baselines_without_own(data))
 
     def _prepare(self, data: Dataset, learners: Sequence[Learner]) -> tuple[Preparation, Dataset]:
         """Fit the filters. Returns them, and the training data, checked by each of `learners`."""
@@ -132,7 +150,9 @@ class Recipe:
         check_cells(len(data), len(target.values), "a probability per row and label", data.source)
         _check_magnitudes(data)
         self.decision.check(target)
-        transforms, filtered = [], self.decision.training_rows(data)
+        as_weka = self.literal or learners[0].options().get("compat") == "weka"
+        counted = data if as_weka else _shares_as_counts(data)
+        transforms, filtered = [], self.decision.training_rows(counted)
         for step in self.filters:
             transforms.append(step.fit(filtered))
             filtered = transforms[-1].apply(filtered)
@@ -148,6 +168,7 @@ class Recipe:
             tuple(transforms),
             self.decision,
             _baseline(data),
+            data.reading,
         )
         ready = filtered.class_last()
         for learner in learners:
@@ -165,7 +186,7 @@ def sweep(
     tests = [align(test, data.attributes, data.class_index) for test in tests]
     learners = [recipe.learner for recipe in recipes]
     preparation, ready = recipes[0]._prepare(data, learners)
-    as_trained = None if preparation.decision.reweight else data
+    as_trained = data if ready.weights is data.weights else None
     queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
     for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
         yield size, list(map(preparation.answer, queries, outputs))
@@ -178,6 +199,18 @@ def _check_magnitudes(data: Dataset) -> None:
     weights = data.weights
     if weights.max() > MAX_WEIGHT or weights.min(where=weights > 0, initial=1) < 1 / MAX_WEIGHT:
         raise data.error(f"a row weight is past the limits of {1 / MAX_WEIGHT:g} to {MAX_WEIGHT:g}")
+
+
+def _shares_as_counts(data: Dataset) -> Dataset:
+    """A weight counts rows, so weights that are evidently shares are scaled to a mean of 1."""
+    mean = data.weights.sum() / np.count_nonzero(data.weights)
+    if mean > _LARGEST_SHARE:
+        return data
+    # Equal shares must become exactly 1, or a leaf of two rows would weigh just under 2.
+    scaled = data.weights / mean
+    return data.reweighted(
+        np.where(np.abs(scaled - scaled.round()) < 1e-9 * scaled, scaled.round(), scaled)
+    )
 
 
 def _baseline(data: Dataset) -> float:

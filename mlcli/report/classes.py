@@ -53,9 +53,14 @@ def _commonest_confusions(result: Classification, rows: str) -> Table:
 
 def _by_class(result: Classification, shown: list[int], title: str) -> Table:
     rates = [result.class_precision, result.class_recall, result.class_f1, result.class_roc_area]
-    totals = result.class_rows
+    totals, names = result.class_rows, list(result.labels)
+    if result.predictions.positive is not None:
+        names[result.predictions.positive] += " (positive)"
     cells: list[list[Cell]] = [
-        [result.labels[i], count(totals[i]), *(float(rate[i]) for rate in rates)] for i in shown
+        [names[i], count(totals[i]), *(float(rate[i]) for rate in rates)] for i in shown
     ]
-    cells.append(["(weighted mean)", count(result.rows), *map(result.class_average, rates)])
+    if result.positive is None:
+        cells.append(["(plain mean)", "", result.precision, result.recall, result.f1, ""])
+    weighted = [*map(result.class_average, rates[:-1]), result.roc_area]
+    cells.append(["(weighted mean)", count(result.rows), *weighted])
     return Table(["class", "rows", "precision", "recall", "F1", "ROC area"], cells, title)

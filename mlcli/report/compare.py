@@ -6,11 +6,11 @@ from typing import Any
 
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.significance import SIGNIFICANCE
+from mlcli.experiments.compare import SHARES as SHARES
 from mlcli.experiments.compare import Contest, Standing
 from mlcli.report.document import Block, Cell, Figure, Pictures, Report, Table, percent
 
 OUTCOMES = {"win": "wins", "tie": "ties", "loss": "losses"}
-SHARES = ("accuracy", "zero_one_loss", "coverage")
 
 
 def _cells(contest: Contest, standing: Standing) -> list[Cell]:
@@ -38,6 +38,11 @@ def compare_report(contests: Sequence[Contest], learners: Sequence[str], plan: P
         (learner, Counter(contest.standings[i].outcome for contest in contests))
         for i, learner in enumerate(learners)
     ][1:]
+    blocks += [
+        f"The positive class of {contest.name} is {contest.positive!r}."
+        for contest in contests
+        if contest.positive is not None
+    ]
     if records:
         tally: list[list[Cell]] = [[name, *(n[kind] for kind in OUTCOMES)] for name, n in records]
         blocks += [
@@ -51,7 +56,8 @@ def compare_report(contests: Sequence[Contest], learners: Sequence[str], plan: P
             | {"mean": each.mean, "std": each.std, "t": each.t, "p": each.p}
             for learner, each in zip(learners, contest.standings, strict=True)
         ]
-        return {"name": contest.name, "figure": contest.figure, "learners": standings}
+        about = {"figure": contest.figure, "positive": contest.positive, "repeats": contest.repeats}
+        return {"name": contest.name, **about, "learners": standings}
 
     summary = [
         {"learner": name, **{plural: n[kind] for kind, plural in OUTCOMES.items()}}

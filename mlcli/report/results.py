@@ -145,8 +145,8 @@ def _error_row(scores: Scores, name: str, loss: str | None, rejects: bool) -> di
     bounds = [] if seen else [loss_text(loss, bound) for bound in result.interval(loss)]
     row[LOSS_TITLES[loss]] = loss_cell(loss, result.loss(loss))
     row["95% interval"] = " to ".join(bounds) if bounds and "-" not in bounds else "-"
-    baseline = "majority baseline" if isinstance(result, Classification) else "mean baseline"
-    row[baseline] = loss_cell(loss, result.baseline_loss(loss))
+    baseline = "majority" if isinstance(result, Classification) else "mean"
+    row[f"loss of {baseline} baseline"] = loss_cell(loss, result.baseline_loss(loss))
     if isinstance(result, Classification):
         row["kappa"] = result.kappa
     else:
@@ -168,6 +168,8 @@ def _remarks(scores: Scores, loss: str | None) -> list[str]:
             remarks.append(
                 f"Over the folds: mean {mean}, standard deviation {deviation}, {low} to {high}."
             )
+        if (trained := scores.trained_rows.get(name)) and name not in scores.fitted_on:
+            remarks.append(f"Trained on, so the {name} error is too low: {plural(trained, 'row')}.")
         if result.unlabelled:
             remarks.append(f"Left out of {name}: {plural(result.unlabelled, 'row')} with no class.")
     if scores.fitted_on >= scores.results.keys():
@@ -194,12 +196,16 @@ def results_json(scores: Scores) -> dict[str, Any]:
     """All parts share one list of labels, which ends with those that training never saw."""
     targets = [result.predictions.target for result in scores.results.values()]
     labels = list(dict.fromkeys(label for target in targets for label in target.values))
+    last = list(scores.results.values())[-1]
     return {
         "task": "regression" if targets[0].is_number else "classification",
         "class": targets[0].name,
         "labels": labels,
+        "positive": last.positive if isinstance(last, Classification) else None,
         "results": {
-            name: result_json(result, labels) | {"used_in_fitting": name in scores.fitted_on}
+            name: result_json(result, labels)
+            | {"used_in_fitting": name in scores.fitted_on}
+            | ({"trained_rows": scores.trained_rows[name]} if name in scores.trained_rows else {})
             for name, result in scores.results.items()
         },
     }
@@ -224,8 +230,11 @@ def result_json(result: Evaluation, labels: Sequence[str] | None = None) -> dict
 
 def results_sheet(scores: Scores) -> Table:
     """A spreadsheet row per part, under the names that JSON and `--metric` use."""
-    names = next(iter(scores.results.values())).available_figures()
+    first = next(iter(scores.results.values()))
+    names = first.available_figures()
+    positive = {"positive": first.positive} if isinstance(first, Classification) else {}
     rows: list[list[Cell]] = [
-        [part, *map(result.figure, names)] for part, result in scores.results.items()
+        [part, *map(result.figure, names), *positive.values()]
+        for part, result in scores.results.items()
     ]
-    return Table(["part", *names], rows)
+    return Table(["part", *names, *positive], rows)

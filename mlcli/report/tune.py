@@ -1,5 +1,6 @@
 """The report of `tune`."""
 
+from dataclasses import replace
 from typing import Any
 
 from mlcli.core.options import value_text
@@ -61,7 +62,7 @@ def tune_report(tuning: Tuning, spec: str) -> Report:
     else:
         refit = f"Error of the choice, refitted on {plural(len(selection.refit_data), 'row')}"
         blocks += score_blocks(
-            Scores({"test": tuning.test}, selection.reused), selection.loss, refit
+            replace(selection.overlap, results={"test": tuning.test}), selection.loss, refit
         )
 
     def described(each: Candidate) -> dict[str, Any]:
@@ -77,6 +78,8 @@ def tune_report(tuning: Tuning, spec: str) -> Report:
             "learner": best.setting.recipe.learner.name,
             "class": data.class_attribute.name,
             "labels": data.class_attribute.values,
+            "positive": best.setting.recipe.decision.positive,
+            "trained_rows": selection.overlap.trained_rows,
             "loss": selection.loss,
             "varied": list(best.setting.options),
             "settings": [described(each) for each in tuning.candidates],

@@ -49,7 +49,7 @@ class Setup:
 
             decision = Decision(costs_for(self.costs, data.class_attribute), None, self.reweight)
         filters = tuple(on_columns(step, data.names) for step in self.filters)
-        return Recipe(self.learner, filters, decision)
+        return Recipe(self.learner, filters, decision, literal=True)
 
 
 def _wrapped(flags: Flags, default: str) -> Setup:

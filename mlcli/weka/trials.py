@@ -36,7 +36,11 @@ class Trial:
             predictions = replace(predictions, probabilities=certain.astype(np.float64))
         if training is None:
             return Trial(test, predictions, None)
-        prior = Recipe(Majority()).fit(_class_alone(training)).predictions(_class_alone(test))
+        prior = (
+            Recipe(Majority(), literal=True)
+            .fit(_class_alone(training))
+            .predictions(_class_alone(test))
+        )
         return Trial(test, predictions, prior)
 
 

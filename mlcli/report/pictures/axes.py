@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from mlcli.core.attribute import Attribute
-from mlcli.core.columns import find_column
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.filters.scores import attribute_scores, best_first
@@ -16,7 +15,7 @@ _TARGET_BINS = 8
 
 
 def axis_columns(data: Dataset, named: Sequence[str]) -> list[int]:
-    columns = [find_column(data.names, name) for name in named]
+    columns = [data.find(name) for name in named]
     if len(set(columns)) < len(columns):
         raise UsageError("--axes names the same attribute twice")
     for index in columns:

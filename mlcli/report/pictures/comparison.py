@@ -9,8 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.significance import SIGNIFICANCE
-from mlcli.experiments.compare import Contest
-from mlcli.report.compare import SHARES
+from mlcli.experiments.compare import SHARES, Contest
 from mlcli.report.pictures.style import (
     BLUE,
     INK,

@@ -1,4 +1,4 @@
-"""Feed damaged ARFF and CSV files to the readers. Only `DataError` may come out.
+"""Feed damaged ARFF, CSV and LIBSVM files to the readers. Only `DataError` may come out.
 
     python fuzz/readers.py [--seconds 60] [--seed 1]
 
@@ -18,7 +18,7 @@ import warnings
 from pathlib import Path
 
 from mlcli.core.errors import DataError, Note
-from mlcli.io import arff_kernel, arff_reader, csv_parser
+from mlcli.io import arff_kernel, arff_reader, csv_parser, libsvm_reader
 from mlcli.io.read import read
 from mlcli.io.source import Text
 from mlcli.io.write import write
@@ -48,9 +48,10 @@ SEEDS = [
     ),
     ("csv", b'sep=;\n"x";"d";"y"\n1.234,5;13/2/2020;"NA"\n2,5;1/2/2020;NA\n3 %;?;"1"\n'),
     ("csv", b"1 2.5 a\n3 4.5 b\n5 $6 a\n7 8 1\n"),
+    ("libsvm", b"# note\n+1 qid:1 0:1.5 3:-2e3 # why\n-1\n\n+1\t2:nan 1:+.5\n-1 4:0\n"),
 ]
 PIECES = [
-    *(bytes([byte]) for byte in b"{}'\"\\%?,; \t\n\r\0\x1a\xff-+.eE09"),
+    *(bytes([byte]) for byte in b"{}'\"\\%?,;:# \t\n\r\0\x1a\xff-+.eE09"),
     *(
         b"@data",
         b"@attribute",
@@ -135,6 +136,7 @@ def main() -> int:
         path = folder / f"input.{suffix}"
         path.write_bytes(content := mutated(content, chance))
         arff_reader.PIECE_BYTES = csv_parser.PIECE_BYTES = chance.choice([10, 1 << 20, 1 << 20])
+        libsvm_reader.PIECE_BYTES = arff_reader.PIECE_BYTES
         csv_parser.PIECE_BYTES_PER_COLUMN = 0
         runs += 1
         try:

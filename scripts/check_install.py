@@ -65,7 +65,7 @@ def main():
         absent = {"CC": str(scratch / "no-compiler")}
         check("no compiler", newest, sdist, mode="pure Python", env=absent)
 
-        tools = "pytest", "pytest-xdist", "hypothesis", "pandas<3"
+        tools = "pytest", "pytest-xdist", "hypothesis", "openpyxl", "pandas<3"
         check("oldest dependencies", oldest, wheel, *oldest_dependencies(), *tools)
         # Without its sources, the clone's tests can only import the installed package.
         run("git", "rm", "-r", "--quiet", "mlcli", cwd=source)

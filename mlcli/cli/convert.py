@@ -35,7 +35,10 @@ def command(
     lossy: bool,
     reading: ReadOptions,
 ) -> None:
-    """Write IN as OUT, which ends in .arff, .csv or .tsv, perhaps with .gz, or is - for stdout."""
+    """Write IN as OUT, which is - for stdout or ends in .arff, .csv, .tsv, .libsvm or .parquet.
+
+    The text formats may end in .gz as well.
+    """
     from mlcli.filters.batch import filter_batch
     from mlcli.filters.catalogue import FILTERS
     from mlcli.io.atomic import check_outputs
@@ -56,5 +59,5 @@ def command(
         from mlcli.cli.learning import read_like
 
         data = read_like(source, reading, train.attributes)
-    filtered = filter_batch(steps, train, data, same_labels=format == "arff")
+    filtered = filter_batch(steps, train, data, same_labels=format not in ("csv", "tsv"))
     save(filtered, path, [source, fit_on], format=format, lossy=lossy)

@@ -2,18 +2,18 @@
 
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import click
 
 from mlcli.cli.options import Decorator, bundle, example, seed_option
 from mlcli.core.errors import UsageError
+from mlcli.io.options import Format
 
 if TYPE_CHECKING:
     from mlcli.core.dataset import Dataset
-    from mlcli.io.options import Format
 
-DATA_FORMATS = ("arff", "csv", "tsv")
+DATA_FORMATS = get_args(Format)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,9 @@ def _columns(name: str, help: str) -> Decorator:
 
 
 _FILE_OPTIONS: dict[str, Decorator] = {
+    "sheet": click.option(
+        "--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first table]"
+    ),
     "delimiter": click.option("--delimiter", metavar="CHAR", help="The separator of a CSV file."),
     "header": click.option(
         "--header/--no-header", default=None, help="The first CSV line holds names, or data."

@@ -1,5 +1,7 @@
 """`mlcli split`."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 
 import click
@@ -8,7 +10,7 @@ from mlcli.cli.options import example, group_option, jobs_option, seed_option
 from mlcli.cli.output import Output, output_options
 from mlcli.cli.reading import reading_options
 from mlcli.cli.writing import lossy_option, to_option
-from mlcli.core.errors import UsageError
+from mlcli.core.errors import UsageError, collected_notes
 from mlcli.io.options import Format, ReadOptions
 
 MOST_FOLDS = 10_000
@@ -55,16 +57,19 @@ def command(
 
     The rows are shuffled, and each part gets its share of every class.
     """
+    from mlcli.core.arrays import Ints
     from mlcli.core.folds import folds, parse_ratios, parts
     from mlcli.io.losses import check_losses
     from mlcli.io.parts import fold_names, part_paths, write_parts
-    from mlcli.io.read import read_file
+    from mlcli.io.read import open_file
+    from mlcli.io.write import TableWriter, Writer, csv_cell, writer_for
     from mlcli.report.files import split_report
 
     if ratios is not None and fold_count:
         raise UsageError("give --ratios or --folds, not both")
     shares = parse_ratios("50/25/25" if ratios is None else ratios)
-    data, found_format = read_file(source, reading)
+    read, found_format = open_file(source, reading)
+    data = read(reading)
     groups = None
     if group is not None:
         from mlcli.evaluate.crossval import without_group
@@ -72,12 +77,22 @@ def command(
         groups = without_group(data, group)[1]
     if fold_count:
         names = fold_names(fold_count)
-        rows = chain.from_iterable(folds(data, fold_count, seed, groups))
+        rows: Iterable[Ints] = chain.from_iterable(folds(data, fold_count, seed, groups))
+        disjoint = [test for _, test in folds(data, fold_count, seed, groups)]
     else:
         names = ["train", "validation", "test"] if len(shares) == 3 else ["train", "test"]
-        rows = chain(parts(data, shares, seed, groups))
+        rows = disjoint = parts(data, shares, seed, groups)
     format = to or found_format
     paths = part_paths(prefix, names, format)
     output.protect([source], *paths)
     check_losses(data, format, lossy)
-    output.show(split_report(write_parts(data, paths, rows, format, source), data))
+    if format in ("csv", "tsv") and found_format in ("csv", "tsv", "parquet"):
+        from mlcli.io.as_typed import as_typed
+
+        with collected_notes():
+            typed = read(replace(reading, as_typed=True))
+        data = as_typed(data, typed, disjoint, format)
+        writer: TableWriter = Writer(data, format, quote=csv_cell)
+    else:
+        writer = writer_for(data, format)
+    output.show(split_report(write_parts(data, paths, rows, writer, source), data))

@@ -33,6 +33,8 @@ class Header:
     attributes: list[Attribute]
     spellings: list[list[bytes]]
     end: int
+    weighted: list[str]
+    """The attributes that have a weight other than 1."""
 
 
 def starts_like_arff(text: Text) -> bool:
@@ -69,6 +71,7 @@ class _Parser:
         self.text = text
         self.offset = 0
         self.tokens = self._tokens()
+        self.weighted: list[str] = []
 
     def _tokens(self) -> Iterator[bytes]:
         """Words, quoted words and braces; a run of line ends and comments is one `\\n`."""
@@ -107,7 +110,8 @@ class _Parser:
                 raise self.error(f"expected @attribute or @data, not {excerpt(word.decode())}")
         if not attributes:
             raise self.error("there is no @attribute line before @data")
-        return Header(relation, list(attributes.values()), spellings, self.offset + len(b"@data"))
+        end = self.offset + len(b"@data")
+        return Header(relation, list(attributes.values()), spellings, end, self.weighted)
 
     def attribute(self) -> tuple[Attribute, list[bytes]]:
         name = next(self.tokens)
@@ -115,7 +119,20 @@ class _Parser:
             raise self.error("@attribute needs a name and a type")
         if kind == b"{":
             return self.nominal(unquote(name))
-        return self.typed(unquote(name), kind, self.rest_of_line()), []
+        return self.typed(unquote(name), kind, self.rest_before_weight(unquote(name))), []
+
+    def rest_before_weight(self, name: str) -> list[bytes]:
+        """The rest of an attribute's line, which may end in a weight such as `{0.5}`."""
+        rest = self.rest_of_line()
+        if len(rest) < 3 or (rest[-3], rest[-1]) != (b"{", b"}"):
+            return rest
+        try:
+            if float(rest[-2]) != 1:
+                self.weighted.append(name)
+        except ValueError:
+            cause = f"the weight {excerpt(rest[-2].decode())} of {excerpt(name)} is not a number"
+            raise self.error(cause) from None
+        return rest[:-3]
 
     def typed(self, name: str, kind: bytes, rest: list[bytes]) -> Attribute:
         word = kind.lower()
@@ -150,7 +167,7 @@ class _Parser:
             if (label := unquote(token)) in labels:
                 raise self.error(f"attribute {excerpt(name)} lists {excerpt(label)} twice")
             labels[label] = token
-        if self.rest_of_line():
+        if self.rest_before_weight(name):
             raise self.error(f"there is more text after the labels of {excerpt(name)}")
         return Attribute(name, "nominal", tuple(labels)), list(labels.values())
 

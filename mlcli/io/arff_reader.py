@@ -10,7 +10,7 @@ import numpy as np
 from mlcli.core.arrays import offsets
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import DataError, suggestion
+from mlcli.core.errors import DataError, listing, note, suggestion
 from mlcli.core.limits import check_cells
 from mlcli.core.threads import parallel_map
 from mlcli.io.arff_header import Header, line_tokens, read_header, unquote
@@ -25,12 +25,22 @@ _KINDS = {"numeric": 0, "nominal": 1}
 _FIRST_TEXT = 2
 
 
+def line_pieces(text: Text, start: int, size: int) -> list[tuple[int, int]]:
+    """The text from `start` on, cut at line ends into pieces of about `size` bytes."""
+    cuts = [start]
+    while cuts[-1] < len(text.content):
+        cuts.append(text.content.find(b"\n", cuts[-1] + size) + 1 or len(text.content))
+    return list(pairwise(cuts))
+
+
 def read_arff(text: Text) -> Dataset:
     header = read_header(text)
-    cuts = [header.end]
-    while cuts[-1] < len(text.content):
-        cuts.append(text.content.find(b"\n", cuts[-1] + PIECE_BYTES) + 1 or len(text.content))
-    pieces = list(pairwise(cuts))
+    if header.weighted:
+        note(
+            f"{text.file}: the attribute weights of {listing(map(excerpt, header.weighted), 4)} "
+            "are left out; WEKA's NaiveBayes would use them, and so give other results"
+        )
+    pieces = line_pieces(text, header.end, PIECE_BYTES)
     counts = parallel_map(lambda piece: count_rows(text.content, *piece), pieces)
     firsts = [0, *accumulate(counts)]
     check_cells(firsts[-1], len(header.attributes), "the table", text.file)

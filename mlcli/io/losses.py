@@ -11,7 +11,12 @@ from mlcli.io.source import excerpt
 
 def check_losses(data: Dataset, format: str, allowed: bool) -> None:
     """Refuse to write what would not read back, or only say so if that is `allowed`."""
-    losses = _arff_losses(data) if format == "arff" else _csv_losses(data)
+    format = format.removeprefix("sparse-")
+    losses = ["the row weights"] if format != "arff" and (data.weights != 1).any() else []
+    if format in ("csv", "tsv"):
+        losses += _csv_losses(data)
+    elif format != "parquet":
+        losses += _arff_losses(data) if format == "arff" else _libsvm_losses(data)
     if losses and not allowed:
         other = "CSV" if format == "arff" else "ARFF"
         raise data.error(
@@ -29,9 +34,18 @@ def _arff_losses(data: Dataset) -> list[str]:
     ]
 
 
+def _libsvm_losses(data: Dataset) -> list[str]:
+    losses = []
+    for index, attribute in zip(data.feature_indices, data.feature_attributes, strict=True):
+        if attribute.type == "string":
+            losses.append(f"the texts of {excerpt(attribute.name)}")
+        elif np.isnan(data.column(index)).any():
+            losses.append(f"the missing values of {excerpt(attribute.name)}, which would be 0")
+    return losses
+
+
 def _csv_losses(data: Dataset) -> list[str]:
-    losses = ["the row weights"] if (data.weights != 1).any() else []
-    losses += [f"the name {excerpt(name)}" for name in data.names if not _survives(name)]
+    losses = [f"the name {excerpt(name)}" for name in data.names if not _survives(name)]
     retyped, twins = [], []
     for index, attribute in enumerate(data.attributes):
         if not attribute.values:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from mlcli.core.attribute import Attribute
     from mlcli.core.dataset import Task
 
-Format = Literal["arff", "csv", "tsv"]
+Format = Literal["arff", "sparse-arff", "csv", "tsv", "parquet", "libsvm"]
+"""The formats that can be written."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class ReadOptions:
     encoding: str | None = None
     decimal: str | None = None
     date_format: str | None = None
+    sheet: str | None = None
+    """The sheet of a workbook; other files have none, and ignore it."""
     missing: tuple[str, ...] = ()
     """More words that mean a missing value in a CSV file."""
     nominal: tuple[str, ...] = ()

@@ -10,9 +10,9 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, listing
 from mlcli.io.atomic import staged_outputs
 from mlcli.io.options import Format
-from mlcli.io.write import Writer
+from mlcli.io.write import TableWriter
 
-_ANY_PART = r"\.(validation|(fold\d+\.)?(train|test))\.(arff|csv|tsv)(\.gz)?"
+_ANY_PART = r"\.(validation|(fold\d+\.)?(train|test))\.(arff|csv|tsv|parquet|libsvm)(\.gz)?"
 
 
 def fold_names(count: int) -> list[str]:
@@ -23,7 +23,7 @@ def part_paths(prefix: str, names: Sequence[str], format: Format) -> list[str]:
     """Refuses if parts of an earlier split would stay beside these, and share rows with them."""
     if prefix in ("", "-", ".", "..") or prefix.endswith(("/", os.sep)):
         raise UsageError("-o is the start of the files' names, such as parts/iris")
-    paths = [f"{prefix}.{name}.{format}" for name in names]
+    paths = [f"{prefix}.{name}.{format.removeprefix('sparse-')}" for name in names]
     folder, pattern = Path(prefix).parent, re.compile(re.escape(Path(prefix).name) + _ANY_PART)
     earlier = {path for path in folder.glob("*") if pattern.fullmatch(path.name)}
     if stale := sorted(map(str, earlier.difference(map(Path, paths)))):
@@ -35,10 +35,10 @@ def part_paths(prefix: str, names: Sequence[str], format: Format) -> list[str]:
 
 
 def write_parts(
-    data: Dataset, paths: Sequence[str], parts: Iterable[Ints], format: Format, source: str
+    data: Dataset, paths: Sequence[str], parts: Iterable[Ints], writer: TableWriter, source: str
 ) -> dict[str, int]:
     """Returns the number of rows in each file."""
-    writer, sizes = Writer(data, format), {}
+    sizes = {}
     with staged_outputs(paths, [source]) as open_output:
         for path, rows in zip(paths, parts, strict=True):
             with open_output(path) as file:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
+from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import DataError, UsageError
 from mlcli.core.limits import check_cells
@@ -17,15 +18,38 @@ from mlcli.io.arrow import copy_codes, copy_numbers
 from mlcli.io.column import Column
 from mlcli.io.dates import in_range, iso_pattern
 from mlcli.io.options import ReadOptions
-from mlcli.io.settle import settle
+from mlcli.io.settle import likes_by_position, settle
+
+_IN_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
-def read_table(table: Any, options: ReadOptions) -> Dataset:
-    """A pandas DataFrame, whose index is left out, or anything that Arrow takes for a table."""
+def read_table(
+    table: Any,
+    options: ReadOptions,
+    *,
+    name: str = "data",
+    file: str | None = None,
+    declared: bool = False,
+) -> Dataset:
+    """A pandas DataFrame, whose index is left out, or anything that Arrow takes for a table.
+
+    Unless the types are `declared`, text and a class of whole numbers are read as in a CSV file.
+    """
     names, columns = _named_columns(table)
-    cells = _room(len(columns), len(columns[0]) if columns else 0)
-    attributes = [_copy(*each) for each in zip(names, columns, cells, strict=True)]
-    return _settle(attributes, cells, None, options)
+    unwanted = set(listed_columns(names, *options.ignore))
+    if options.like:
+        unwanted |= set(range(len(names))).difference(likes_by_position(names, options))
+    try:
+        cells = _room(len(columns), len(columns[0]) if columns else 0)
+        attributes = [
+            _copy(names[index], column, cells[index], needed=index not in unwanted)
+            for index, column in enumerate(columns)
+        ]
+    except DataError as error:
+        raise DataError(error.cause, file) from None
+    if options.as_typed:
+        options, declared = ReadOptions(options.class_column, ignore=options.ignore), True
+    return _settle(Dataset(attributes, cells, name=name, source=file), options, declared)
 
 
 def from_arrays(
@@ -67,7 +91,8 @@ def from_arrays(
         attributes.append(_copy(str(given[index]), columns[index], cells[index]))
     target = None if y is None else "last" if "last" not in given else given[-1]
     options = ReadOptions(class_column=target, task=task, like=tuple(like))
-    return _settle(attributes, cells, None if weights is None else _weights(weights, rows), options)
+    found = Dataset(attributes, cells, None if weights is None else _weights(weights, rows))
+    return _settle(found, options)
 
 
 def _is_table(value: object) -> bool:
@@ -122,8 +147,11 @@ def _room(columns: int, rows: int) -> Floats:
     return np.empty((columns, rows))
 
 
-def _copy(name: str, values: Any, out: Floats) -> Attribute:
-    """Fill `out` from one column of any library. Text is left untyped, as a string attribute."""
+def _copy(name: str, values: Any, out: Floats, needed: bool = True) -> Attribute:
+    """Fill `out` from one column of any library. Text is left untyped, as a string attribute.
+
+    A column of lists or records is refused if it is `needed`, and otherwise is all missing.
+    """
     if isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind in "fiu":
         out[:] = values
         return Attribute(name)
@@ -132,13 +160,24 @@ def _copy(name: str, values: Any, out: Floats) -> Attribute:
     try:
         return _copy_arrow(name, _as_arrow(values), out)
     except pa.ArrowException:
-        raise DataError(f"column {name!r} holds neither numbers, text nor dates") from None
+        if needed:
+            cause = f"column {name!r} holds neither numbers, text nor dates; --ignore leaves it out"
+            raise DataError(cause) from None
+        out[:] = np.nan
+        return Attribute(name)
 
 
 def _as_arrow(values: Any) -> Any:
     import pyarrow as pa
 
-    if hasattr(values, "cat") and values.cat.categories.dtype.name == "interval":
+    kind = str(getattr(values, "dtype", ""))
+    if kind.startswith("Sparse"):
+        values = values.sparse.to_dense()
+    elif kind.startswith("period"):
+        values = values.dt.to_timestamp()
+    elif kind.startswith("interval"):
+        values, kind = values.astype("category"), "category"
+    if kind == "category" and values.cat.categories.dtype.kind in "Om":
         values = values.cat.rename_categories(str)
     if not isinstance(values, pa.ChunkedArray):
         try:
@@ -150,12 +189,20 @@ def _as_arrow(values: Any) -> Any:
 
 
 def _without_nan(values: Any) -> list[object]:
-    return [None if isinstance(x, float) and x != x else x for x in values]
+    missing = (
+        values.isna()
+        if hasattr(values, "isna")
+        else [isinstance(x, float) and x != x for x in values]
+    )
+    return [None if absent else x for x, absent in zip(values, missing, strict=True)]
 
 
 def _copy_arrow(name: str, array: Any, out: Floats) -> Attribute:
     import pyarrow as pa
 
+    if getattr(array.type, "extension_name", "") == "pandas.period":
+        # Without pandas, Arrow gives only the periods' numbers; so it must with pandas.
+        array = array.storage
     kind, types = array.type, pa.types
     if types.is_timestamp(kind) or types.is_date(kind):
         micro = array.cast(pa.timestamp("us", getattr(kind, "tz", None)), safe=False)
@@ -164,6 +211,12 @@ def _copy_arrow(name: str, array: Any, out: Floats) -> Attribute:
         if not (in_range(out) | np.isnan(out)).all():
             raise DataError(f"column {name!r} has a date outside the years 1 to 9999")
         return Attribute(name, "date", date_format=iso_pattern(out))
+    if types.is_duration(kind):
+        copy_numbers(array, np.int64, out)
+        out /= _IN_A_SECOND[kind.unit]
+        return Attribute(name)
+    if types.is_time(kind) or str(kind) == "extension<arrow.uuid>":
+        array = pa.array([None if x is None else str(x) for x in array.to_pylist()], pa.string())
     numeric = (types.is_integer, types.is_floating, types.is_decimal, types.is_null)
     if any(is_kind(kind) for is_kind in numeric):
         copy_numbers(array.cast(pa.float64(), safe=False), np.float64, out)
@@ -180,13 +233,13 @@ def _copy_arrow(name: str, array: Any, out: Floats) -> Attribute:
     return column.attribute
 
 
-def _settle(
-    attributes: list[Attribute], cells: Floats, weights: Floats | None, options: ReadOptions
-) -> Dataset:
-    for name, count in Counter(attribute.name for attribute in attributes).items():
+def _settle(found: Dataset, options: ReadOptions, declared: bool = False) -> Dataset:
+    for name, count in Counter(found.names).items():
         if count > 1:
             raise DataError(f"two columns are named {name!r}")
-    for attribute, column in zip(attributes, cells, strict=True):
-        if (infinite := np.isinf(column)).any():
-            raise Column(attribute, column, None, None).error_at(infinite, "is not a finite number")
-    return settle(Dataset(attributes, cells, weights), options)
+    ignored = set(listed_columns(found.names, *options.ignore))
+    for index, (attribute, cells) in enumerate(zip(found.attributes, found.cells, strict=True)):
+        if index not in ignored and (infinite := np.isinf(cells)).any():
+            column = Column(attribute, cells, found.source, None)
+            raise column.error_at(infinite, "is not a finite number")
+    return settle(found, options, declared=declared)

@@ -1,10 +1,11 @@
-"""Writing a data set as ARFF or CSV. The same data gives the same bytes."""
+"""Writing a data set in any format. The same data gives the same bytes."""
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 
 import numpy as np
 
@@ -20,9 +21,9 @@ from mlcli.io.losses import check_losses
 from mlcli.io.numbers import MARKERS, is_marker
 from mlcli.io.options import Format
 from mlcli.io.powers import powers_of_ten
-from mlcli.io.write_kernel import NUMBER_BYTES, Printer
+from mlcli.io.write_kernel import NUMBER_BYTES, PAIR_BYTES, Printer
 
-_SUFFIXES: dict[str, Format] = {".arff": "arff", ".csv": "csv", ".tsv": "tsv"}
+_SUFFIXES: tuple[Format, ...] = ("arff", "csv", "tsv", "libsvm", "parquet")
 _BLOCK_CELLS = 200_000
 _IS_BARE_WORD = re.compile(r"""(?!\?\Z)[^\0- \s,%{}'"\\]+""").fullmatch
 _NEEDS_CSV_QUOTES = re.compile(r'[",;|\t\n\r]|^[#\s]|\s$')
@@ -30,10 +31,12 @@ _NEEDS_CSV_QUOTES = re.compile(r'[",;|\t\n\r]|^[#\s]|\s$')
 
 def format_of(path: PathName) -> Format:
     name = os.fspath(path)
-    for suffix, format in _SUFFIXES.items():
-        if name.lower().removesuffix(".gz").endswith(suffix):
+    for format in _SUFFIXES:
+        if name.lower().removesuffix(".gz").endswith(f".{format}"):
             return format
-    raise UsageError(f"the name {name} gives no format; end it in .arff, .csv or .tsv (and .gz)")
+    raise UsageError(
+        f"the name {name} gives no format; end it in .arff, .csv, .tsv, .libsvm or .parquet"
+    )
 
 
 def save(
@@ -63,7 +66,19 @@ def write(
     packed: bool = False,
 ) -> None:
     """Write to an open file, gzipped if `packed`. CSV leaves out the weights; see `save`."""
-    Writer(data, format, decimals).write(data, file, header=header, packed=packed)
+    writer_for(data, format, decimals).write(data, file, header=header, packed=packed)
+
+
+def writer_for(data: Dataset, format: Format, decimals: int | None = None) -> "TableWriter":
+    if format == "parquet":
+        from mlcli.io.parquet import ParquetWriter
+
+        return ParquetWriter()
+    if format == "libsvm":
+        from mlcli.io.libsvm_writer import LibsvmWriter
+
+        return LibsvmWriter(data)
+    return Writer(data, format, decimals)
 
 
 def arff_word(text: str) -> str:
@@ -89,8 +104,13 @@ def _csv_quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
+def csv_cell(text: str) -> str:
+    return _csv_quoted(text) if _NEEDS_CSV_QUOTES.search(text) else text
+
+
 def _csv_word(text: str) -> str:
-    return _csv_quoted(text) if text in MARKERS or _NEEDS_CSV_QUOTES.search(text) else text
+    """Quotes also tell the label "NA" from a missing value."""
+    return _csv_quoted(text) if text in MARKERS else csv_cell(text)
 
 
 def _csv_names(attributes: list[Attribute]) -> list[str]:
@@ -128,8 +148,54 @@ def _rounded(cells: Floats, decimals: int) -> Floats:
     return np.where(small, np.copysign(units / scale, cells), cells)
 
 
-class Writer:
-    """Spells a table's header and words once, and then writes any subsets of its rows."""
+class TableWriter(Protocol):
+    """Is made for one table, and then writes it, or any subsets of its rows."""
+
+    def write(
+        self, data: Dataset, file: BinaryIO, *, header: bool = True, packed: bool = False
+    ) -> None: ...
+
+
+class TextWriter(ABC):
+    """Writes a header, and then blocks of rows that threads print side by side."""
+
+    _header = b""
+
+    def write(
+        self, data: Dataset, file: BinaryIO, *, header: bool = True, packed: bool = False
+    ) -> None:
+        """`data` is the table that the writer was made for, or some of its rows."""
+        if packed:
+            import gzip
+
+            with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as packer:
+                return self.write(data, packer, header=header)  # type: ignore[arg-type]
+        if header:
+            file.write(self._header)
+        pieces = blocks(len(data), max(1, _BLOCK_CELLS // len(data.attributes)))
+        for piece in parallel_stream(lambda rows: self._print(data, rows), pieces):
+            # A pipe may take only part of a piece.
+            while piece:
+                piece = piece[file.write(piece) :]
+        return None
+
+    @abstractmethod
+    def _print(self, data: Dataset, rows: slice) -> memoryview: ...
+
+    @staticmethod
+    def _cells(data: Dataset, rows: slice) -> Floats:
+        """A copy of these rows' cells."""
+        if data.shared_rows is None:
+            cells = data.shared_cells[:, rows].copy()
+        else:
+            cells = data.shared_cells.take(data.shared_rows[rows], axis=1)
+        if np.isinf(cells).any() or not np.isfinite(data.weights[rows]).all():
+            raise data.error("a number is infinite, so it cannot be written")
+        return cells
+
+
+class Writer(TextWriter):
+    """Writes ARFF or CSV, whose header and words it spells once."""
 
     def __init__(
         self,
@@ -142,7 +208,8 @@ class Writer:
         separator: str | None = None,
     ) -> None:
         """The keywords replace the format's own spelling of rows; `separator` is one ASCII sign."""
-        self._arff = format == "arff"
+        self._arff = format in ("arff", "sparse-arff")
+        self._sparse = format == "sparse-arff"
         self._separator = separator or ("\t" if format == "tsv" else ",")
         self._decimals = decimals
         self._quote = quote or (arff_word if self._arff else _csv_word)
@@ -187,42 +254,23 @@ class Writer:
             texts = DatePattern(spelling).format_all(whole)
         return replace(attribute, date_format=spelling), texts
 
-    def write(
-        self, data: Dataset, file: BinaryIO, *, header: bool = True, packed: bool = False
-    ) -> None:
-        """`data` is the table that the writer was made for, or some of its rows."""
-        if packed:
-            import gzip
-
-            with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as packer:
-                return self.write(data, packer, header=header)  # type: ignore[arg-type]
-        if header:
-            file.write(self._header)
-        pieces = blocks(len(data), max(1, _BLOCK_CELLS // len(data.attributes)))
-        for piece in parallel_stream(lambda rows: self._print(data, rows), pieces):
-            # A pipe may take only part of a piece.
-            while piece:
-                piece = piece[file.write(piece) :]
-        return None
-
     def _print(self, data: Dataset, rows: slice) -> memoryview:
-        if data.shared_rows is None:
-            cells = data.shared_cells[:, rows].copy()
-        else:
-            cells = data.shared_cells.take(data.shared_rows[rows], axis=1)
+        cells = self._cells(data, rows)
         weights = np.array(data.weights[rows], float) if self._arff else np.ones(cells.shape[1])
-        if np.isinf(cells).any() or not np.isfinite(weights).all():
-            raise data.error("a number is infinite, so it cannot be written")
         for index, moments in self._moments.items():
             known = ~np.isnan(cells[index])
             cells[index, known] = np.searchsorted(moments, cells[index, known])
         if self._decimals is not None:
             cells, weights = _rounded(cells, self._decimals), _rounded(weights, self._decimals)
-        room = (cells.size + len(weights)) * NUMBER_BYTES + self._word_bytes(cells)
-        out = np.empty(room, np.uint8).data
+        each = PAIR_BYTES if self._sparse else NUMBER_BYTES
+        out = np.empty((cells.size + len(weights)) * each + self._word_bytes(cells), np.uint8).data
         printer = Printer(out, powers_of_ten(), self._words, self._word_starts.data)
-        separator = ord(self._separator)
-        return out[: printer.rows(cells.data, self._first_words.data, weights.data, separator)]
+        table = cells.data, self._first_words.data, weights.data
+        if self._sparse:
+            # Readers disagree on what a string or a date is when it is left out.
+            keeps_zero = bytes(each.type in ("string", "date") for each in self.attributes)
+            return out[: printer.sparse_rows(*table, keeps_zero)]
+        return out[: printer.rows(*table, ord(self._separator))]
 
     def _word_bytes(self, cells: Floats) -> int:
         """The room that the words need. This is also what keeps the kernel within its table."""

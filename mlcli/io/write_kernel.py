@@ -8,6 +8,8 @@ import cython
 
 NUMBER_BYTES = 32
 """Room for any number with its separator, or for a weight with its braces."""
+PAIR_BYTES = NUMBER_BYTES + 16
+"""Room for a number and its index."""
 
 
 @cython.cfunc
@@ -53,31 +55,96 @@ class Printer:
         start: cython.Py_ssize_t
         row: cython.Py_ssize_t
         column: cython.Py_ssize_t
-        cell: cython.double
         with cython.nogil:
             for row in range(cells.shape[1]):
                 start = at
                 for column in range(cells.shape[0]):
-                    cell = cells[column, row]
-                    if cell != cell:
-                        at = self._word(at, 0)
-                    elif first_words[column]:
-                        at = self._word(at, first_words[column] + cython.cast(cython.int, cell))
-                    else:
-                        at = self._number(at, cell)
+                    at = self._cell(at, cells[column, row], first_words[column])
                     self.out[at] = separator
                     at += 1
                 if at - start == cells.shape[0]:
                     # A line of nothing but separators would be no row at all, so begin with ?.
                     self.out[start] = 63
                     at += 1
-                if weights[row] != 1:
-                    self.out[at] = 123
-                    at = self._number(at + 1, weights[row])
-                    self.out[at] = 125
-                    at += 2
-                self.out[at - 1] = 10
+                at = self._end_row(at, weights[row])
         return int(at)
+
+    def sparse_rows(
+        self,
+        cells: cython.const[cython.double][:, ::1],
+        first_words: cython.const[cython.longlong][::1],
+        weights: cython.const[cython.double][::1],
+        keeps_zero: cython.const[cython.uchar][::1],
+    ) -> int:
+        """Like `rows`, as sparse ARFF: `{index value,index value}`, without the cells of 0."""
+        at: cython.Py_ssize_t = 0
+        start: cython.Py_ssize_t
+        row: cython.Py_ssize_t
+        column: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(cells.shape[1]):
+                start = at
+                for column in range(cells.shape[0]):
+                    if cells[column, row] != 0 or keeps_zero[column]:
+                        self.out[at] = 44
+                        at = self._number(at + 1, column)
+                        self.out[at] = 32
+                        at = self._cell(at + 1, cells[column, row], first_words[column])
+                # The opening brace takes the place of the first comma.
+                self.out[start] = 123
+                at = max(at, start + 1)
+                self.out[at] = 125
+                self.out[at + 1] = 44
+                at = self._end_row(at + 2, weights[row])
+        return int(at)
+
+    def libsvm_rows(
+        self,
+        starts: cython.const[cython.longlong][::1],
+        indices: cython.const[cython.longlong][::1],
+        values: cython.const[cython.double][::1],
+    ) -> int:
+        """Row `r` has the entries from `starts[r]`: its label, and then `index:value` pairs."""
+        at: cython.Py_ssize_t = 0
+        row: cython.Py_ssize_t
+        entry: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(starts.shape[0] - 1):
+                at = self._cell(at, values[starts[row]], 0)
+                for entry in range(starts[row] + 1, starts[row + 1]):
+                    self.out[at] = 32
+                    at = self._number(at + 1, indices[entry])
+                    self.out[at] = 58
+                    at = self._number(at + 1, values[entry])
+                at = self._end_row(at + 1, 1)
+        return int(at)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _cell(
+        self, at: cython.Py_ssize_t, cell: cython.double, first_word: cython.Py_ssize_t
+    ) -> cython.Py_ssize_t:
+        if cell != cell:
+            return self._word(at, 0)
+        if first_word:
+            return self._word(at, first_word + cython.cast(cython.int, cell))
+        return self._number(at, cell)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _end_row(self, at: cython.Py_ssize_t, weight: cython.double) -> cython.Py_ssize_t:
+        """After a separator: any weight, and a line feed in place of the last separator."""
+        if weight != 1:
+            self.out[at] = 123
+            at = self._number(at + 1, weight)
+            self.out[at] = 125
+            at += 2
+        self.out[at - 1] = 10
+        return at
 
     @cython.cfunc
     @cython.inline

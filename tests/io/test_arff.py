@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from mlcli.core.attribute import Attribute
-from mlcli.core.errors import DataError, UsageError
+from mlcli.core.errors import DataError, Note, UsageError
 from mlcli.io import arff_kernel, arff_reader, write_kernel
 
 HEADER = "@relation r\n@attribute x numeric\n@attribute colour {red,'deep blue'}\n@data\n"
@@ -145,7 +145,7 @@ def test_date_patterns(load, pattern, text, moment):
         (PLAIN.replace("@data\n", ""), 4, "@data"),
         (HEADER.replace("@data\n", ""), None, "@data"),
         (gzip.compress(PLAIN.encode(), mtime=0)[:-12], None, "cut short"),
-        (b"PK\x03\x04", None, "spreadsheet"),
+        (b"PK\x03\x04", None, "damaged workbook"),
         ("", None, "empty"),
     ],
 )
@@ -183,3 +183,13 @@ def test_options_apply_to_arff(load):
     assert load(content, ignore=("1-2",), class_column="3").names == ["c"]
     with pytest.raises(UsageError, match="left out"):
         load(content, ignore=("a,b",), class_column="b")
+
+
+@pytest.mark.parametrize("kind", ["real", "real [0,9]", "{1970,b}", "string", "date yyyy"])
+def test_attribute_weights_are_left_out_with_a_note(load, kind):
+    header = f"@attribute x {kind} %s\n@attribute y {{a}}{{1.0}}\n@data\n1970,a\n"
+    with pytest.warns(Note, match="attribute weights of 'x' are left out"):
+        weighted = load(header % "{ 0.5 }")
+    assert weighted.attributes == load(header % "").attributes
+    with pytest.raises(DataError, match="line 1: the weight 'much' of 'x' is not a number"):
+        load(header % "{much}")

@@ -150,3 +150,48 @@ def test_split_never_replaces_its_input(cli):
     cli("convert", "@iris", "p.train.arff")
     assert cli("split", "p.train.arff", "-o", "p").status == 2
     assert (files(), len(read("p.train.arff"))) == (["p.train.arff"], 150)
+
+
+def test_sparse_arff(cli):
+    header = "@attribute x real\n@attribute c {a,b}\n@attribute s string\n@data\n"
+    Path("in.arff").write_text(header + "0,a,first\n-2.5,b,'a b',{3}\n?,?,?\n")
+    cli("convert", "in.arff", "out.arff", "--to", "sparse-arff")
+    rows = Path("out.arff").read_text().partition("@data\n")[2]
+    assert rows == "{2 first}\n{0 -2.5,1 b,2 'a b'},{3}\n{0 ?,1 ?,2 ?}\n"
+    Path("zero.arff").write_text("@attribute x real\n@data\n0\n0,{2}\n")
+    assert cli("convert", "zero.arff", "-", "--to", "sparse-arff").out.endswith("\n{}\n{},{2}\n")
+
+
+def split_lines(cli, header, rows, *options):
+    """Split in two, check that the parts mean what the whole did, and give their rows."""
+    Path("all.csv").write_text("\n".join([header, *rows, ""]))
+    assert cli("split", "all.csv", "--ratios", "1/1", "-o", "p", *options).status == 0
+    cli("convert", "all.csv", "all.arff", *options)
+    assert counted(read("p.train.csv"), read("p.test.csv")) == counted(read("all.arff"))
+    parts = (Path(f"p.{part}.csv").read_text().splitlines()[1:] for part in ("train", "test"))
+    return sorted(line for part in parts for line in part)
+
+
+def test_split_keeps_the_cells_as_typed(cli):
+    rows = [f'00{i},1.{i}0,{i}%,2{i}/01/2020,"{i},5",{i or "NA"},{i % 2}.0' for i in range(8)]
+    assert split_lines(cli, "id,code,share,day,size,n,y", rows) == rows
+
+
+def test_split_respells_what_a_part_would_leave_in_doubt(cli):
+    dates = [f"1.{i}0,{day}/02/2020,a" for i, day in enumerate([1, 3, 4, 25])]
+    assert split_lines(cli, "code,day,y", dates)[0] == "1.00,2020-02-01,a"
+    sizes = ["01;1.500;a", "02;2.500;a", "03;3.500;a", "04;4,25;a"]
+    assert split_lines(cli, "code;size;y", sizes)[0] == "01,1500,a"
+
+
+def test_split_empties_the_cells_that_an_option_made_missing(cli):
+    rows = ["1.10,a", "-999,a", "2.50,gone", "3.0,a"]
+    options = "--missing", "-999", "--missing", "gone"
+    assert split_lines(cli, "x,y", rows, *options) == [",a", "1.10,a", "2.50,", "3.0,a"]
+
+
+@pytest.mark.parametrize("format", ["parquet", "libsvm"])
+def test_split_writes_the_format_that_it_read(cli, format):
+    cli("convert", "@iris", whole := f"iris.{format}")
+    cli("split", whole, "--ratios", "2/1", "-o", "p")
+    assert counted(read(f"p.train.{format}"), read(f"p.test.{format}")) == counted(read(whole))

@@ -70,3 +70,19 @@ def test_arrays_are_copied_and_named():
 def test_bad_arrays(arguments):
     with pytest.raises((DataError, UsageError)):
         from_arrays(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        (pd.to_timedelta([90.5, None], unit="s"), [90.5, None]),
+        (pd.to_timedelta([1, -2], unit="D").astype("m8[s]"), [86400, -172800]),
+        (pd.PeriodIndex(["2020-03", None], freq="M"), [datetime(2020, 3, 1), None]),
+        (pd.interval_range(0, 2), ["(0, 1]", "(1, 2]"]),
+        (pd.arrays.SparseArray([0, 1.5]), [0, 1.5]),
+        (pd.Categorical([1, "a"]), ["1", "a"]),
+        (pd.Series([1, "a", "b", pd.NA], dtype=object), ["1", "a", "b", None]),
+    ],
+)
+def test_other_column_types_of_pandas(column, values):
+    assert read(pd.DataFrame({"x": column})).to_rows() == [[value] for value in values]

@@ -1,21 +1,39 @@
 """Any learner as a scikit-learn estimator, for `Pipeline`, `cross_val_score` and the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d, validate_data
 
 from mlcli.api import train
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset, Task
-from mlcli.core.errors import DataError
+from mlcli.core.errors import DataError, UsageError
 from mlcli.core.predictions import Predictions
 from mlcli.core.threads import blocks, parallel_map, using_jobs
 from mlcli.io.tables import from_arrays
 
 _BLOCK_CELLS, _LEAST_BLOCK_ROWS = 250_000, 1000
+# Numbers, text and missing values are left as they are, for mlcli to read.
+_ANY_CELLS = {"dtype": None, "accept_sparse": True, "ensure_all_finite": False}
+
+
+class BadInput(DataError, ValueError):
+    """Bad data, under the names that both mlcli and scikit-learn have for it."""
+
+
+@contextmanager
+def _refusing_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except (DataError, ValueError) as error:
+        raise BadInput(str(error)) from error
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -31,16 +49,29 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        tags.input_tags.sparse = True
         return tags
 
     def _fit(self, X: Any, y: Any, weights: Any, task: Task) -> Self:
+        X = validate_data(self, X, skip_check_array=_is_frame(X), **_ANY_CELLS)
         data = from_arrays(X, y, weights=weights, task=task)
+        if not data.weights.any():
+            raise DataError("every sample weight is zero")
+        if not data.weights.all():
+            # To scikit-learn, a row of weight 0 is absent, so it must not even place a cut.
+            data = data.take(np.flatnonzero(data.weights).astype(np.int32))
         self.model_ = train(data, self.learner, filters=self.filters, seed=self.seed)
-        self.n_features_in_ = len(data.attributes) - 1
         return self
 
     def _answers(self, X: Any, pick: Callable[[Predictions], Any]) -> Any:
         check_is_fitted(self)
+        with _refusing_bad_input():
+            # A frame's columns are found by name, in any order.
+            if not _is_frame(X):
+                X = validate_data(self, X, reset=False, ensure_min_samples=0, **_ANY_CELLS)
+            return self._answers_in_blocks(X, pick)
+
+    def _answers_in_blocks(self, X: Any, pick: Callable[[Predictions], Any]) -> Any:
         attributes = self.model_.attributes
         if not _are_plain_numbers(X, attributes):
             return np.array(pick(self.model_.predictions(X)))
@@ -58,20 +89,30 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             return np.concatenate(parallel_map(answer, blocks(len(X), size)))
 
 
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "columns")
+
+
 def _are_plain_numbers(X: Any, attributes: Sequence[Attribute]) -> bool:
     return (
         isinstance(X, np.ndarray)
         and X.dtype.kind in "fiu"
         and X.size > 0
-        and X.shape[1:] == (len(attributes) - 1,)
         and all(each.type == "numeric" for each in attributes[:-1])
     )
 
 
 class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self.classes_, codes = np.unique(np.ravel(y), return_inverse=True)
-        return self._fit(X, codes, sample_weight, "classification")
+        with _refusing_bad_input():
+            y = column_or_1d(y, warn=True)
+            try:
+                assert_all_finite(y, input_name="y")
+                check_classification_targets(y)
+            except TypeError:
+                raise DataError("y has a missing label, or labels of several types") from None
+            self.classes_, codes = np.unique(y, return_inverse=True)
+            return self._fit(X, codes, sample_weight, "classification")
 
     def predict(self, X: Any) -> Any:
         """scikit-learn has no way to reject a row, so such a row gets the majority class."""
@@ -88,7 +129,8 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
 class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        return self._fit(X, y, sample_weight, "regression")
+        with _refusing_bad_input():
+            return self._fit(X, column_or_1d(y, warn=True), sample_weight, "regression")
 
     def predict(self, X: Any) -> Any:
         return self._answers(X, lambda said: said.predicted)

@@ -1,13 +1,22 @@
 """A real scheduler and two workers, on loopback."""
 
 import json
+import operator
+import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from distributed import Client
+
+import mlcli
+from mlcli.core.errors import MlcliError
+from mlcli.experiments.cluster import connect
 
 DASK = [sys.executable, "-m", "dask"]
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -20,24 +29,49 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+class Loopback(ExitStack):
+    """Starts a scheduler and workers, each with this mlcli or with a `stand_in` for it."""
+
+    def __init__(self, folders):
+        super().__init__()
+        self.folders, self.file = folders, folders.mktemp("dask") / "scheduler.json"
+
+    def scheduler(self, stand_in=None):
+        self._start(stand_in, "scheduler", "--port", "0")
+        wait_until(lambda: self.file.exists() and self.file.read_text().endswith("}"))
+        self.address = json.loads(self.file.read_text())["address"]
+        self.client = self.enter_context(Client(self.address, set_as_default=False))
+
+    def worker(self, stand_in=None):
+        before = len(self.client.nthreads())
+        process = self._start(stand_in, "worker", "--nthreads", "1", "--no-nanny")
+        self.client.wait_for_workers(before + 1, timeout=60)
+        return process
+
+    def _start(self, stand_in, *words):
+        folder = self.folders.mktemp("process")
+        if stand_in:
+            shutil.copytree(Path(mlcli.__file__).parent, folder / "mlcli")
+            (folder / "mlcli/__init__.py").write_text(stand_in)
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [*DASK, *words, *local, "--scheduler-file", self.file]
+        process = self.enter_context(subprocess.Popen(command, cwd=folder, **QUIET))
+        self.callback(process.kill)
+        return process
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    file = tmp_path_factory.mktemp("dask") / "scheduler.json"
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    local += ["--scheduler-file", file]
-    processes = [subprocess.Popen([*DASK, "scheduler", *local, "--port", "0"], **QUIET)]
-    try:
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        worker = [*DASK, "worker", *local, "--nthreads", "1", "--no-nanny"]
-        processes += [subprocess.Popen(worker, **QUIET) for _ in range(2)]
-        with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-            yield address, processes[1:], client
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+    with Loopback(tmp_path_factory) as loopback:
+        loopback.scheduler()
+        workers = [loopback.worker() for _ in range(2)]
+        yield loopback.address, workers, loopback.client
+
+
+@pytest.fixture
+def loopback(tmp_path_factory):
+    with Loopback(tmp_path_factory) as loopback:
+        yield loopback
 
 
 @pytest.mark.parametrize(
@@ -72,6 +106,39 @@ def test_a_worker_killed_midway(cli, cluster):
         workers[0].kill()
         assert job.poll() is None
         assert job.communicate(timeout=120)[0] == cli(*arguments).out
+
+
+unfit = pytest.mark.parametrize(
+    ("stand_in", "has"),
+    [("raise ModuleNotFoundError('mlcli')", "no mlcli"), ("__version__ = '0.0.7'", "mlcli 0.0.7")],
+    ids=["absent", "older"],
+)
+
+
+@unfit
+def test_an_unfit_scheduler(cli, loopback, stand_in, has):
+    loopback.scheduler(stand_in)
+    loopback.worker()
+    run = cli("crossval", "@iris", "--scheduler", loopback.address)
+    assert (run.status, run.out, run.err.count("\n")) == (1, "", 1)
+    assert f"the scheduler at {loopback.address} has {has}; install mlcli" in run.err
+
+
+@unfit
+def test_an_unfit_worker_that_joins_late_or_is_there_first(cli, loopback, stand_in, has):
+    loopback.scheduler()
+    loopback.worker()
+    complaint = rf"the worker at tcp://127.0.0.1:\d+ has {has}; install mlcli"
+    with connect(loopback.address) as cluster:
+        sums = cluster.map(operator.add, 1, range(5000))
+        assert next(sums) == 1
+        late = loopback.worker(stand_in)
+        with pytest.raises(MlcliError, match=complaint):
+            list(sums)
+    run = cli("crossval", "@iris", "--scheduler", loopback.address)
+    assert (run.status, run.out) == (1, "")
+    assert re.fullmatch(f"mlcli: error: {complaint}.*\n", run.err)
+    assert late.poll() is None and len(loopback.client.nthreads()) == 2
 
 
 def test_an_unreachable_scheduler(cli):

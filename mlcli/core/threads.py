@@ -10,6 +10,8 @@ from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from mlcli.core.cores import usable_cores
+
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,11 +21,7 @@ _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 
 def jobs() -> int:
     """How many threads the current work may use."""
-    if chosen := _jobs.get():
-        return chosen
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return _jobs.get() or usable_cores()
 
 
 def set_jobs(count: int | None) -> None:

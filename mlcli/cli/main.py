@@ -1,17 +1,21 @@
 """The entry point: finds the command, runs it, and turns failures into short messages."""
 
+import atexit
 import ctypes
 import gc
 import os
 import sys
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
 from mlcli import __version__
+from mlcli.cli.streams import is_closed_pipe, open_standard_streams
 from mlcli.core.errors import MlcliError, Note, unknown
 
 # The summaries stand here so that `--help` need import no command.
@@ -60,21 +64,34 @@ class LazyGroup(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _quiet_endings(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        # Left to itself, click would give both of these the status of bad data.
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            ctx.exit(CLOSED_PIPE)
-        except KeyboardInterrupt:
-            ctx.exit(INTERRUPTED)
+        with _quiet_endings(ctx):
+            super().invoke(ctx)
+            sys.stdout.flush()
+
+
+@contextmanager
+def _quiet_endings(ctx: click.Context) -> Iterator[None]:
+    """Left to itself, click would give a closed pipe and Ctrl-C the status of bad data."""
+    try:
+        yield
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
+        ctx.exit(CLOSED_PIPE)
+    except KeyboardInterrupt:
+        ctx.exit(INTERRUPTED)
 
 
 def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from mlcli.core.random_kernel import is_compiled
+        from mlcli.core.kernels import mode
 
-        click.echo(f"mlcli {__version__} ({'compiled' if is_compiled() else 'pure Python'})")
+        click.echo(f"mlcli {__version__} ({mode()})")
         ctx.exit()
 
 
@@ -115,21 +132,18 @@ def main(arguments: list[str] | None = None) -> int:
         try:
             typed = ["mlcli", *(sys.argv[1:] if arguments is None else arguments)]
             status = mlcli.main(arguments, prog_name="mlcli", standalone_mode=False, obj=typed)
-            if not status:
-                sys.stdout.flush()
         except MlcliError as error:
             _say("error", error)
             return error.exit_status
         except click.exceptions.NoArgsIsHelpError as error:
-            error.show()
+            with suppress(OSError):
+                error.show()
             return error.exit_code
         except click.ClickException as error:
             _say("error", " ".join(error.format_message().split()))
             return error.exit_code
         except click.Abort:
             return INTERRUPTED
-        except BrokenPipeError:
-            return CLOSED_PIPE
         except OSError as error:
             _say("error", f"{error.filename or 'output'}: {error.strerror or error}")
             return 1
@@ -142,16 +156,18 @@ def main(arguments: list[str] | None = None) -> int:
 def _say(kind: str, message: object) -> None:
     from mlcli.report.escape import printable
 
-    click.echo(f"mlcli: {kind}: {printable(str(message))}", err=True)
+    # With nowhere to say it, the result and the status must still come out right.
+    with suppress(OSError):
+        click.echo(f"mlcli: {kind}: {printable(str(message))}", err=True)
 
 
 def _recommend_compiling() -> None:
-    from mlcli.core.random_kernel import is_compiled
+    from mlcli.core.kernels import is_compiled, mode
 
     if not is_compiled():
         _say(
             "note",
-            "this copy runs as pure Python, hundreds of times slower than it could; "
+            f"this copy runs as {mode()}, up to hundreds of times slower than it could; "
             "install a C compiler, then reinstall mlcli with pip's --force-reinstall",
         )
 
@@ -171,12 +187,18 @@ def run() -> NoReturn:
     # Imports make many objects and no garbage, so collecting during them is wasted.
     gc.set_threshold(200_000)
     _keep_freed_memory()
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
+    open_standard_streams()
+    if "_MLCLI_COMPLETE" in os.environ:
+        from mlcli.cli.completion import complete_file_names
+
+        complete_file_names()
     reminder = threading.Timer(LONG_JOB_SECONDS, _recommend_compiling)
     reminder.daemon = True
     reminder.start()
     status = main()
-    sys.stderr.flush()
+    # Libraries remove their temporary folders here, as matplotlib does without a home to write in.
+    atexit._run_exitfuncs()
+    with suppress(OSError):
+        sys.stderr.flush()
     # Every file is closed by now. This skips a slow teardown, and threads cut off by Ctrl-C.
     os._exit(status)

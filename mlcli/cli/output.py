@@ -9,6 +9,7 @@ from functools import cache
 import click
 
 from mlcli.cli.options import Decorator, bundle
+from mlcli.cli.streams import is_closed_pipe
 from mlcli.report.document import Report
 from mlcli.report.render import render
 
@@ -64,7 +65,9 @@ class Output:
                     file.writelines(content())
             try:
                 _print(text)
-            except BrokenPipeError as error:
+            except OSError as error:
+                if not is_closed_pipe(error):
+                    raise
                 # `mlcli train -o MODEL | head` still wants its model.
                 reader_left = error
         if reader_left:

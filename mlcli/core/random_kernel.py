@@ -70,7 +70,3 @@ def group_by_class(rows: cython.int[::1], labels: cython.int[::1]) -> None:
                     rows[i], rows[end] = rows[end], rows[i]
                     labels[i], labels[end] = labels[end], labels[i]
                     end += 1
-
-
-def is_compiled() -> bool:
-    return bool(cython.compiled)

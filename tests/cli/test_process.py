@@ -1,7 +1,10 @@
 """What only a real process shows: imports, pipes, signals, locales and the uncompiled mode."""
 
+import errno
 import importlib
 import os
+import select
+import shlex
 import shutil
 import signal
 import subprocess
@@ -56,6 +59,109 @@ def test_shell_completion(line, expected):
     words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
     answer = run(env=words | {"_MLCLI_COMPLETE": "bash_complete"}, text=True)
     assert answer.stdout.split() == [f"plain,{expected}"]
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+@pytest.mark.parametrize("line", ["train", "train @iris --test", "weka J48 -t", "grade a b"])
+def test_file_names_are_offered(shell, line):
+    place = "da" if shell == "fish" else str(line.count(" ") + 2)
+    words = {"COMP_WORDS": f"mlcli {line} da", "COMP_CWORD": place}
+    answer = run(env=words | {"_MLCLI_COMPLETE": f"{shell}_complete"}, text=True)
+    assert answer.stdout.replace(",", " ").split()[:2] == ["file", "da"]
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Keywords with which a shell starts in an empty folder, and finds this `mlcli`."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/mlcli").write_text(f'#!/bin/bash\nexec {shlex.join(MLCLI)} "$@"\n')
+    (tmp_path / "bin/mlcli").chmod(0o755)
+    path = f"{tmp_path / 'bin'}:{os.environ['PATH']}"
+    return {"cwd": tmp_path, "env": os.environ | {"PATH": path, "HOME": str(tmp_path)}}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a recent bash")
+def test_bash_completes_a_file_name_after_a_learner_s_options(shell, tmp_path):
+    shutil.copy(bundled.FOLDER / "iris.arff", tmp_path / "flowers.arff")
+    ours, theirs = os.openpty()
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    with subprocess.Popen(["bash", "--norc", "-i"], start_new_session=True, **streams, **shell):
+        os.write(ours, b'eval "$(_MLCLI_COMPLETE=bash_source mlcli)"\n')
+        os.write(ours, b"mlcli train -l knn:k=1 flo\t --test flo\t --metric correct >out; exit\n")
+        os.close(theirs)
+        with pytest.raises(OSError):  # when bash has left
+            while select.select([ours], [], [], 60)[0]:
+                os.read(ours, 4096)
+    os.close(ours)
+    assert (tmp_path / "out").read_text() == "150\n"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("line", "status", "out", "err"),
+    [
+        ("crossval @iris --metric correct 2>&- <&-", 0, "144\n", ""),
+        ("train @iris -l logistic:iterations=1 -o m >/dev/null 2>/dev/full", 0, "", ""),
+        ("crossval @iris --metric correct --require correct=1 2>/dev/full", 3, "144\n", ""),
+        ("train @iris -l nothing 2>&-", 2, "", ""),
+        ("2>/dev/full", 2, "", ""),
+        ("convert @iris iris.csv <&- >&- 2>&-", 0, "", ""),
+        ("info - <&-", 1, "", "standard input: bad file descriptor"),
+        ("info @iris >&-", 1, "", "output: Bad file descriptor"),
+        ("weka ZeroR -t @iris >&-", 1, "", "output: Bad file descriptor"),
+        ("--version >&-", 1, "", "output: Bad file descriptor"),
+        ("--help >/dev/full", 1, "", "output: No space left on device"),
+    ],
+)
+def test_unusable_standard_streams(shell, line, status, out, err):
+    done = subprocess.run(["bash", "-c", f"mlcli {line}"], capture_output=True, text=True, **shell)
+    assert (done.returncode, done.stdout) == (status, out)
+    assert done.stderr == (err and f"mlcli: error: {err}\n")
+
+
+@posix_only
+def test_output_that_is_cut_short_is_an_error_even_unbuffered(shell):
+    line = "ulimit -f 1; PYTHONUNBUFFERED=1 mlcli train @soybean > out"
+    done = subprocess.run(["bash", "-c", line], capture_output=True, **shell)
+    assert (done.returncode, done.stderr) == (1, b"mlcli: error: output: File too large\n")
+
+
+@posix_only
+def test_help_into_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = run("--help", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    ("platform", "file", "status"), [("win32", None, 141), ("win32", "a?", 1), ("linux", None, 1)]
+)
+def test_an_invalid_argument_is_a_closed_pipe_on_windows(cli, monkeypatch, platform, file, status):
+    def fail(_):
+        monkeypatch.setattr(sys, "platform", platform)
+        raise OSError(errno.EINVAL, "Invalid argument", file)
+
+    monkeypatch.setattr("mlcli.cli.output._print", fail)
+    assert cli("train", "@iris", "-o", "m").status == status
+    assert Path("m").exists() == (status == 141)
+
+
+def test_no_temporary_folder_is_left(tmp_path):
+    """matplotlib makes one when it cannot write its own."""
+    (tmp_path / "temporary").mkdir()
+    (tmp_path / "file").touch()
+    env = {"TMPDIR": str(tmp_path / "temporary"), "MPLCONFIGDIR": str(tmp_path / "file/folder")}
+    assert run("rank", "@iris", "--plot", tmp_path / "a.svg", env=env).returncode == 0
+    assert not list((tmp_path / "temporary").iterdir())
+
+
+def test_the_version_counts_kernels_that_are_not_compiled(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "mlcli", ignore=shutil.ignore_patterns("arff_kernel.*.*"))
+    kernels = len(list(PACKAGE.rglob("*_kernel.py")))
+    said = run("--version", cwd=tmp_path, text=True).stdout
+    assert said.endswith(f"(pure Python in 1 of {kernels} kernels)\n")
 
 
 def test_output_ignores_locale_time_zone_and_threads():

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from mlcli.core.options import value_text
 from mlcli.model.decision import Costs
-from mlcli.weka.classify import Classify
 from mlcli.weka.job import native
+from mlcli.weka.request import Request
 
 
 def _piped(costs: Costs) -> str:
@@ -24,7 +24,7 @@ def _piped(costs: Costs) -> str:
     return f"printf '%s\\n' {shlex.join(lines)} | "
 
 
-def explain_classifier(job: Classify) -> Iterator[str]:
+def explain_classifier(job: Request) -> Iterator[str]:
     flags = job.flags
     if "-m" in flags:
         yield "# -m only scores the answers; the nearest option, --costs, also changes them"
@@ -43,7 +43,7 @@ def explain_classifier(job: Classify) -> Iterator[str]:
         yield native("predict", model, rows, *["--probabilities"] * job.listing.distribution)
 
 
-def _training(job: Classify, learner_seed: int, model: str | None) -> Iterator[str]:
+def _training(job: Request, learner_seed: int, model: str | None) -> Iterator[str]:
     flags, recipe, data = job.flags, job.recipe, job.training
     common = [flags.given["-t"], "-l", recipe.learner.spec()]
     common += [word for step in recipe.filters for word in ("-f", step.spec())]

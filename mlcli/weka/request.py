@@ -1,0 +1,69 @@
+"""What a classifier's command line asks for, whether it is to be run or explained."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import note
+from mlcli.model.recipe import Recipe
+from mlcli.weka.files import read_data
+from mlcli.weka.flags import Flags
+from mlcli.weka.nesting import ARGUMENTS, Setup
+
+GENERAL = {
+    **{"-t": "FILE", "-T": "FILE", "-c": "COLUMN", "-x": "FOLDS", "-s": "SEED", "-no-cv": ""},
+    **{"-split-percentage": "X", "-preserve-order": "", "-d": "MODEL", "-l": "MODEL", "-o": ""},
+    **{"-v": "", "-i": "", "-do-not-output-per-class-statistics": "", "-m": "FILE"},
+    **{"-p": "COLUMNS", "-distribution": "", "-classifications": '"FORMAT FLAGS"', "-g": ""},
+}
+
+
+class Request:
+    def __init__(self, name: str, words: Sequence[str]) -> None:
+        flags = self.flags = Flags.parse(name, words, GENERAL | ARGUMENTS[name])
+        self.own_words = [
+            word
+            for flag, value in flags.given.items()
+            if flag not in GENERAL
+            for word in ([flag, value] if ARGUMENTS[name][flag] else [flag])
+        ] + ([] if flags.nested is None else ["--", *flags.nested])
+        self.folds, self.seed = flags.number("-x", 10, low=2), flags.number("-s", 1)
+        self.percent = flags.number("-split-percentage", 0.0, 0, 100)
+        self._check_flags()
+        self.setup = None if "-l" in flags else Setup.of(name, flags)
+        self.listing = None
+        if {"-p", "-classifications", "-distribution"} & flags.given.keys():
+            from mlcli.weka.listing import Listing
+
+            self.listing = Listing.of(flags)
+
+    def _check_flags(self) -> None:
+        flags = self.flags
+        flags.exclusive("-t", "-l")
+        flags.exclusive("-T", "-split-percentage")
+        flags.exclusive("-g", "-p", "-classifications")
+        if "-l" in flags:
+            flags.need("-T", "the test file")
+            if self.own_words:
+                raise flags.error(f"{self.own_words[0]} cannot change the model that -l loads")
+        else:
+            flags.need("-t", "a model with -l, or the training file")
+        if "-preserve-order" in flags and "-split-percentage" not in flags:
+            raise flags.error("-preserve-order needs -split-percentage")
+        if "-x" in flags and self.method != "folds":
+            note("-x has no effect with -T, -split-percentage or -no-cv")
+
+    @property
+    def method(self) -> str:
+        """What the model is tested on: `test`, `split`, `folds` or just its `training` data."""
+        methods = {"-T": "test", "-split-percentage": "split", "-no-cv": "training"}
+        return next((method for flag, method in methods.items() if flag in self.flags), "folds")
+
+    @cached_property
+    def training(self) -> Dataset:
+        return read_data(self.flags.given["-t"], self.flags.given.get("-c", "last"))
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        assert self.setup is not None
+        return self.setup.recipe(self.training)

@@ -8,6 +8,8 @@ from typing import Any
 from mlcli.core.errors import UsageError
 from mlcli.report import escape
 from mlcli.report.document import Block, Cell, Figure, Report, Table, Verbatim, cell_text
+from mlcli.report.layout import alignments as alignments
+from mlcli.report.layout import text_table
 
 Highlight = Callable[[str], str]
 
@@ -18,10 +20,14 @@ def render(report: Report, format: str, highlight: Highlight = str) -> str:
         return _json(report)
     if format == "csv":
         return _csv(report)
+    if format == "latex":
+        from mlcli.report.latex import fragment
+
+        return fragment(report.blocks)
     if format == "text":
         parts = [_text(block, highlight) for block in report.blocks]
     else:
-        parts = [{"markdown": _markdown, "latex": _latex}[format](b) for b in report.blocks]
+        parts = [_markdown(block) for block in report.blocks]
     return "\n\n".join(parts) + "\n"
 
 
@@ -63,46 +69,16 @@ def _sheet_cell(cell: Cell) -> object:
     return plain(cell.value if isinstance(cell, Figure) else cell)
 
 
-def alignments(table: Table) -> list[str]:
-    """Columns of numbers are set to the right."""
-    return [
-        "right" if any(isinstance(row[i], int | float | Figure) for row in table.rows) else "left"
-        for i in range(len(table.headers))
-    ]
-
-
-def _layout(table: Table, style: str, protect: Callable[[str], str]) -> str:
+def _pipe_table(table: Table) -> str:
     from tabulate import tabulate
 
     return tabulate(
-        [[protect(cell_text(cell)) for cell in row] for row in table.rows],
-        [protect(header) for header in table.headers],
-        tablefmt=style,
+        [[escape.markdown(cell_text(cell)) for cell in row] for row in table.rows],
+        [escape.markdown(header) for header in table.headers],
+        tablefmt="pipe",
         disable_numparse=True,
         colalign=alignments(table) if table.rows else None,
     )
-
-
-def _columns(table: Table) -> str:
-    """Plain text does without tabulate, whose import would add a quarter to a small job."""
-    rows = [[escape.printable(cell_text(c)) for c in row] for row in (table.headers, *table.rows)]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    sides = alignments(table)
-
-    def padded(text: str, width: int, side: str) -> str:
-        gap = " " * (width - _width(text))
-        return text + gap if side == "left" else gap + text
-
-    return "\n".join("  ".join(map(padded, row, widths, sides)).rstrip() for row in rows)
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return int(wcswidth(text))
 
 
 def _text(block: Block, highlight: Highlight) -> str:
@@ -111,7 +87,7 @@ def _text(block: Block, highlight: Highlight) -> str:
     if isinstance(block, Verbatim):
         body = "\n".join(map(escape.printable, block.lines))
     else:
-        body = _columns(block)
+        body = text_table(block)
     return f"{highlight(escape.printable(block.title))}\n{body}" if block.title else body
 
 
@@ -123,16 +99,5 @@ def _markdown(block: Block) -> str:
         fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", text)])))
         body = f"{fence}\n{text}\n{fence}"
     else:
-        body = _layout(block, "pipe", escape.markdown)
+        body = _pipe_table(block)
     return f"**{escape.markdown(block.title)}**\n\n{body}" if block.title else body
-
-
-def _latex(block: Block) -> str:
-    if isinstance(block, str):
-        return escape.latex(block)
-    if isinstance(block, Verbatim):
-        lines = (rf"\mbox{{{escape.latex(line).replace(' ', '~')}}}\\" for line in block.lines)
-        body = "\n".join([r"\begin{flushleft}\ttfamily", *lines, r"\end{flushleft}"])
-    else:
-        body = _layout(block, "latex_raw", escape.latex)
-    return f"\\textbf{{{escape.latex(block.title)}}}\n\n{body}" if block.title else body

@@ -1,5 +1,6 @@
 """`mlcli grade`."""
 
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -57,13 +58,15 @@ def command(
     """Score models and prediction files, or folders of them, against TEST.
 
     Every submission gets a row: its figures, or why it could not be scored. A prediction file is
-    what `predict` writes. The status is 3 if any submission fails --require.
+    a table with TEST's IDs or row numbers, a bare list, or WEKA's listing.
+    The status is 3 if any submission fails --require.
     """
     from mlcli.core.errors import DataError
     from mlcli.evaluate.requirements import Requirement, enforce
-    from mlcli.experiments.grade import grade
+    from mlcli.experiments.grade import baseline, grade
     from mlcli.experiments.submissions import Caps, Examiner, find_submissions
     from mlcli.io.read import read
+    from mlcli.io.typed import read_typed
     from mlcli.report.grade import grade_report
 
     if source == "-":
@@ -73,12 +76,14 @@ def command(
     if not any(path.is_symlink() or path.is_file() for path in paths):
         raise DataError("there is no file to grade here", submissions[0])
     output.protect([source, costs, *map(str, paths)])
+    reading = replace(reading, keep_empty_rows=True)
     test, caps = read(source, reading), Caps(int(max_size * 2**20), max_work)
     decision = Deciding(costs, None).decision()
     decision.check(test.class_attribute)
-    examiner = Examiner(test, lru_cache(8)(partial(read_like, source, reading)), caps)
+    like = lru_cache(8)(partial(read_like, source, reading))
+    examiner = Examiner(test, read_typed(source, reading), lambda m: like(m.attributes), caps)
     grades = grade(test, paths, examiner, caps, requirements, decision.costs)
     also_show = [each.metric.name for each in requirements] + ["cost"] * bool(costs)
-    output.show(grade_report(grades, test, also_show))
+    output.show(grade_report(grades, test, baseline(test, decision.costs), also_show))
     failed = sum(each.passed is False for each in grades)
     enforce([f"{failed} of {len(grades)} submissions failed"] if failed else [])

@@ -1,6 +1,5 @@
 """Getting one answer per test row out of a submission, which may hold anything."""
 
-import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,10 +11,15 @@ from mlcli.core.align import align, match_names
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import DataError, listing
+from mlcli.core.errors import DataError
 from mlcli.core.limits import cell_limit
+from mlcli.experiments.roster import Roster
+from mlcli.experiments.sheet import SheetReader
+from mlcli.experiments.weka_listing import read_listing
+from mlcli.io import numbers
 from mlcli.io.options import ReadOptions
-from mlcli.io.read import read
+from mlcli.io.settle import settle
+from mlcli.io.source import load
 from mlcli.model.file import from_bytes
 from mlcli.model.model import Model
 
@@ -39,7 +43,7 @@ class Answers:
     attribute: Attribute
     predicted: Floats
     probabilities: Floats | None = None
-    trained_on_test: bool = False
+    trained_rows: int = 0
 
 
 def find_submissions(names: Iterable[str]) -> Iterator[Path]:
@@ -75,12 +79,14 @@ def content_of(path: Path, caps: Caps) -> bytes:
 
 
 class Examiner:
-    """`read_like` reads the test file again, with the types of a model's attributes."""
+    """`typed` is the test file as typed, and `read_like` reads it again as a model would."""
 
     def __init__(
-        self, test: Dataset, read_like: Callable[[tuple[Attribute, ...]], Dataset], caps: Caps
+        self, test: Dataset, typed: Dataset, read_like: Callable[[Model], Dataset], caps: Caps
     ) -> None:
         self._test, self._read_like, self._caps = test, read_like, caps
+        self._roster = Roster(typed, test.class_attribute.name, ~np.isnan(test.target))
+        self._reader = SheetReader(test.class_attribute, self._roster.features, len(test))
 
     def answers(self, path: Path, content: bytes) -> Answers:
         is_model = content.startswith((b"\x80", b"\xac\xed")) or path.suffix in (".model", ".pkl")
@@ -94,7 +100,7 @@ class Examiner:
             raise DataError(
                 f"too large for {len(self._test)} predictions; the limit is {most:,} bytes"
             )
-        return self._from_predictions(path, content)
+        return self._from_predictions(path)
 
     def _afford(self, model: Model) -> None:
         steps = len(self._test) * (model.predictor.work_per_row() + len(model.schema))
@@ -115,47 +121,49 @@ class Examiner:
                 f"the model predicts {kinds[own.is_number]}, but the test class was read as "
                 f"{kinds[wanted.is_number]} (see --task)"
             )
-        data = model.preparation.aligned(self._read_like(model.attributes))
+        data = model.preparation.aligned(self._read_like(model))
         # The model never gets to see the answers.
         cells = data.cells.copy()
         cells[data.class_position] = np.nan
         said = model.predictions(data.with_columns(data.attributes, cells, data.class_index))
         return Answers(
-            model.spec(), own, said.predicted, said.probabilities, model.origin.contains(data)
+            model.spec(),
+            own,
+            said.predicted,
+            said.probabilities,
+            len(data) * model.origin.contains(data),
         )
 
-    def _from_predictions(self, path: Path, content: bytes) -> Answers:
-        answer = replace(self._test.class_attribute, name="predicted")
-        like = (Attribute("row"), Attribute("id"), answer)
-        table = read(path.absolute(), ReadOptions(class_column=None, header=True, like=like))
-        row, other_row, predicted = match_names([each.name for each in like], table.names)
-        if predicted is None:
-            raise DataError("neither a model, nor a CSV file with a column named predicted")
-        numbered = other_row if row is None else row
-        if numbered is not None:
-            _check_row_numbers(table.column(numbered), len(self._test))
-            table = table.take(np.argsort(table.column(numbered)).astype(np.int32))
-        # Another column might number the rows in a way of its own, so only a list goes by order.
-        elif re.match(rb"[^\r\n]*[,;\t|]", content):
-            raise DataError("there is no column named row to say which test row each line is for")
-        elif len(table) != len(self._test):
-            raise DataError(f"{len(table)} predictions for {len(self._test)} test rows")
-        table = align(table, [answer], 0)
-        return Answers("predictions", table.class_attribute, table.target)
+    def _from_predictions(self, path: Path) -> Answers:
+        target = self._test.class_attribute
+        try:
+            text = load(str(path.absolute())).content.decode()
+        except DataError:
+            # It may be a workbook. If not, reading it as a table gives the cause.
+            text = ""
+        sheet = read_listing(text, target) or self._reader.read(path, text)
+        column = self._reader.answer_column(sheet.columns)
+        beside = [each for each in sheet.columns if each is not column]
+        lines = self._roster.lines(beside, len(column.cells))
+        cells = [column.cells[line] if line >= 0 else "" for line in lines.tolist()]
+        texts = _as_column(cells, target)
+        if target.is_number:
+            texts = _as_numbers(texts, target, sheet.decimal)
+        return Answers("predictions", texts.attributes[0], texts.column(0))
 
 
-def _check_row_numbers(numbers: Floats, count: int) -> None:
-    fits = (numbers >= 1) & (numbers <= count) & (numbers == np.floor(numbers))
-    times = np.bincount(numbers[fits].astype(np.intp), minlength=count + 1)[1:]
-    problems = {
-        "missing": np.flatnonzero(times == 0) + 1,
-        "repeated": np.flatnonzero(times > 1) + 1,
-        "extra": numbers[~fits],
-    }
-    found = [
-        f"{kind} rows: {listing([Attribute('row').text(float(row)) for row in rows], 3)}"
-        for kind, rows in problems.items()
-        if len(rows)
-    ]
-    if found:
-        raise DataError(f"the rows should be 1 to {count}; {'; '.join(found)}")
+def _as_column(cells: list[str], target: Attribute) -> Dataset:
+    """An empty cell is no answer, and neither is a word such as NA, unless it is a label."""
+    texts = [t for t in dict.fromkeys(cells) if t in target.values or not numbers.is_marker(t)]
+    codes = {text: code for code, text in enumerate(texts)}
+    column = np.array([[codes.get(cell, np.nan) for cell in cells]], np.float64)
+    return Dataset([Attribute("predicted", "string", tuple(texts))], column)
+
+
+def _as_numbers(texts: Dataset, target: Attribute, decimal: str | None) -> Dataset:
+    values = texts.attributes[0].values
+    if decimal is None and numbers.evident_mark(values) is None:
+        for text in filter(numbers.could_be_thousands, values):
+            raise DataError(f"{text!r} can be read in two ways, as a fraction or as thousands")
+    like = [replace(target, name="predicted")]
+    return align(settle(texts, ReadOptions(None, like=tuple(like)), decimal=decimal), like, 0)

@@ -53,9 +53,9 @@ def test_a_file_s_own_actual_column_is_ignored(grade):
         (lambda lines: [*lines[:-1], lines[5]], "missing rows: 60; repeated rows: 5"),
         (lambda lines: [*lines, "61,,Iris-setosa"], "extra rows: 61"),
         (lambda lines: [line.split(",")[2] for line in lines[:-1]], "59 predictions for 60"),
-        (lambda lines: [line.removeprefix("row") for line in lines], "no column named row"),
+        (lambda lines: [line.replace("row", "rank") for line in lines], "no column named row"),
         (lambda lines: ["id,actual,predicted", *lines[2:], lines[2]], "missing rows: 1"),
-        (lambda lines: ["row,guess", "1,2"], "column named predicted"),
+        (lambda lines: ["row,actual", "1,2"], "column named predicted"),
         (
             lambda lines: ["row,predicted", *(f"{i + 1},0" for i in range(60))],
             "no prediction is a label",

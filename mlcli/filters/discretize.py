@@ -12,6 +12,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.filter import Transform
 from mlcli.core.options import compat_option, option
+from mlcli.core.rounding import levelled
 from mlcli.core.threads import parallel_map
 from mlcli.filters.columns import (
     NUMBERS,
@@ -174,6 +175,8 @@ class Discretize(ColumnFilter):
     def fit(self, data: Dataset) -> Binning:
         self._refuse_idle_options()
         columns = self.chosen(data)
+        if self.compat != "weka":
+            data = levelled(data.labelled() if self.uses_class else data)
         if self.uses_class:
             if self.compat == "weka" and np.isnan(data.target).any():
                 cells = data.cells.copy()

@@ -11,7 +11,8 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.filter import Transform
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
+from mlcli.core.rounding import varies
 from mlcli.filters.columns import (
     NUMBERS,
     ColumnFilter,
@@ -21,6 +22,7 @@ from mlcli.filters.columns import (
 )
 
 Terms = tuple[float, float, float, float]
+_ALWAYS_ZERO: Terms = (0, 1, 0, 0)
 LARGEST = float(np.finfo(np.float64).max)
 
 
@@ -61,16 +63,22 @@ class _Rescale(ColumnFilter):
     transform = Rescaling
     types = NUMBERS
 
+    compat: str = compat_option("stretches a column that varies only by rounding")
+
     def fit(self, data: Dataset) -> Rescaling:
         columns = self.chosen(data)
         terms = np.empty((len(columns), 5))
         for line, index in zip(terms, columns, strict=True):
             values, weights = known_values(data, index)
             unit = safe_unit(values)
-            if len(values) and values.min() < values.max():
+            low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
+            if low == high:
+                line[:] = 1, *self._constant_terms(float(low))
+            elif varies(low, high) or self.compat == "weka":
                 line[:] = unit, *self._terms(values / unit, weights)
             else:
-                line[:] = 1, *self._constant_terms(float(values[0]) if len(values) else 0.0)
+                # Even centring would leave the rounding errors, which then look like real values.
+                line[:] = 1, *_ALWAYS_ZERO
         return Rescaling(np.array(columns, np.int32), terms)
 
     @abstractmethod
@@ -93,7 +101,7 @@ class Normalize(_Rescale):
         return values.min(), values.max() - values.min(), self.scale, self.offset
 
     def _constant_terms(self, value: float) -> Terms:
-        return 0, 1, 0, 0
+        return _ALWAYS_ZERO
 
 
 @dataclass(frozen=True)

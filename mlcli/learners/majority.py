@@ -7,6 +7,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 
@@ -39,7 +40,8 @@ class Constant(Predictor):
         return 1
 
     def _text(self, schema: Schema) -> str:
-        return schema[-1].text(float(self.answer.argmax() if self.answer.ndim else self.answer))
+        answer = self.answer.argmax() if self.answer.ndim else self.answer
+        return cell_text(schema[-1], float(answer))
 
 
 @dataclass(frozen=True)

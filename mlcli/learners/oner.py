@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, Longs
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import Numbers
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import compat_option, option
+from mlcli.core.rounding import levelled
 from mlcli.core.threads import parallel_stream
 from mlcli.learners.oner_kernel import fill_buckets
 
@@ -70,8 +73,8 @@ class Rule(Predictor):
         if self.attribute is None:
             yield f"{schema[-1].name} = {names[self.default]}"
             return
-        for branch, label in enumerate(self.labels):
-            yield f"{self._condition(schema[self.attribute], branch)}: {names[label]}"
+        for test, label in zip(self._conditions(schema[self.attribute]), self.labels, strict=True):
+            yield f"{test}: {names[label]}"
         if self.missing is not None:
             yield f"{schema[self.attribute].name} is missing: {names[self.missing]}"
         yield f"otherwise: {names[self.default]}"
@@ -85,7 +88,7 @@ class Rule(Predictor):
         if self.attribute is None:
             return ["the most frequent class of the training rows"] * len(data)
         tested = schema[self.attribute]
-        reasons = [self._condition(tested, branch) for branch in range(len(self.labels))]
+        reasons = self._conditions(tested)
         reasons += [f"{tested.name} has a value not seen in training", f"{tested.name} is missing"]
         return [reasons[branch] for branch in self._branches(data).tolist()]
 
@@ -107,15 +110,16 @@ class Rule(Predictor):
             branches = np.searchsorted(self.cuts, values, side="right")
         return np.where(np.isnan(values), len(self.labels) + 1, branches).astype(np.int64)
 
-    def _condition(self, tested: Attribute, branch: int) -> str:
+    def _conditions(self, tested: Attribute) -> list[str]:
+        """The test of each branch in `labels`."""
+        name = tested.name
         if self.cuts is None:
-            return f"{tested.name} = {tested.values[branch]}"
-        bounds = [tested.text(cut) for cut in self.cuts[max(branch - 1, 0) : branch + 1]]
-        if not bounds:
-            return f"{tested.name} is known"
-        if len(bounds) == 2:
-            return f"{bounds[0]} <= {tested.name} < {bounds[1]}"
-        return f"{tested.name} {'>=' if branch else '<'} {bounds[0]}"
+            return [f"{name} = {value}" for value in tested.values]
+        if not len(self.cuts):
+            return [f"{name} is known"]
+        cuts = list(map(Numbers(tested, self.cuts).cell, self.cuts.tolist()))
+        between = (f"{low} <= {name} < {high}" for low, high in pairwise(cuts))
+        return [f"{name} < {cuts[0]}", *between, f"{name} >= {cuts[-1]}"]
 
 
 @dataclass(frozen=True)
@@ -135,7 +139,7 @@ class OneR(Learner):
         return -self.min_bucket
 
     def fit(self, data: Dataset, context: Context) -> Rule:
-        data = data.labelled()
+        data = data.labelled() if self.compat == "weka" else levelled(data.labelled())
         classes, totals = data.target.astype(np.int32), data.class_weights()
         majority = int(totals.argmax())
         default = 0 if self.compat == "weka" else majority

@@ -91,8 +91,14 @@ def _provenance_json(model: Model) -> dict[str, Any]:
         ],
         "seed": origin.seed,
         "data": {"relation": origin.relation, "rows": origin.rows, "sha256": origin.sha256},
-        "model": model_json(model),
+        "model": model_json(model) | _parameters(model),
     }
+
+
+def _parameters(model: Model) -> dict[str, Any]:
+    """The coefficients, of a model that has them."""
+    listed = getattr(model.predictor, "parameters", None)
+    return listed(model.schema) if listed else {}
 
 
 def _rule_lines(model: Model, found: list[Rule]) -> Iterator[str]:

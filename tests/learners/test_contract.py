@@ -1,6 +1,7 @@
 """What every learner must do, whatever it learns."""
 
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +23,7 @@ VARIANTS = [
     "linear:degree=2",
 ]
 NUMBERS_ONLY = {"rectangle"}
+DRAWS_OR_COUNTS_ROWS = "forest|perceptron|knn"
 
 
 def cases():
@@ -183,3 +185,83 @@ def test_numbers_that_would_overflow_are_refused(case):
     if not case.classifies:
         with pytest.raises(mlcli.DataError, match="past the limit of 1e"):
             case.train(with_cells(data, lambda cells: cells[-1].fill(1e308)))
+
+
+def is_tree(case):
+    return LEARNERS[case.spec.partition(":")[0]].__module__.split(".")[2] in ("tree", "forest")
+
+
+def with_column(data, column):
+    """A numeric column more, just before the class."""
+    *features, target = data.attributes
+    cells = np.insert(data.cells, -1, column, axis=0)
+    return Dataset([*features, Attribute("extra"), target], cells, data.weights)
+
+
+def on_a_grid(data):
+    """Numbers in 1024ths, so that the shifts and stretches below are exact."""
+    return Dataset(data.attributes, np.round(data.cells * 1024) / 1024)
+
+
+def moved(data, column, factor, shift):
+    cells = data.cells.copy()
+    cells[column] = cells[column] * factor + shift
+    return Dataset(data.attributes, cells)
+
+
+@pytest.mark.parametrize(("factor", "shift"), [(1, 1.7e9), (2.0**-990, 0), (2.0**300, 0)])
+def test_the_unit_and_origin_of_an_attribute_do_not_matter(case, factor, shift):
+    data, test = on_a_grid(case.data()), on_a_grid(case.data(seed=1))
+    found = case.output(case.train(moved(data, 0, factor, shift)), moved(test, 0, factor, shift))
+    np.testing.assert_allclose(found, case.output(case.train(data), test), atol=1e-5)
+
+
+def test_whole_numbers_count_however_large(case):
+    """Three microseconds in the year 2023 are as close as last bits, but exact."""
+    steps = np.arange(90) % 3
+    answers = np.array(["a", "b", "c"])[steps].tolist() if case.classifies else steps.tolist()
+    plain, late = (table(list(zip(steps + start, answers, strict=True))) for start in (0, 1.7e15))
+    expected = case.train(plain).predict(plain)
+    assert case.train(late).predict(late) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("case", [c for c in cases() if "regression" in c.id], indirect=True)
+@pytest.mark.parametrize(("factor", "shift"), [(1, 1.7e9), (2.0**-200, 0), (2.0**100, 0)])
+def test_predictions_follow_the_unit_and_origin_of_the_class(case, factor, shift):
+    data, test = on_a_grid(case.data()), on_a_grid(case.data(seed=1))
+    found = case.output(case.train(moved(data, -1, factor, shift)), test)
+    expected = case.output(case.train(data), test)
+    np.testing.assert_allclose((found - shift) / factor, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("value", [0.3, -1.7e9, 3e-300])
+def test_a_column_that_varies_in_its_last_bits_is_constant(case, value, request):
+    if is_tree(case):
+        request.applymarker(pytest.mark.xfail(reason="trees still cut between the last bits"))
+    data, test = case.data(), with_column(case.data(seed=1), 1.1 * value)
+    # The bits give the class away, so whatever can see them will use them.
+    noisy = value + np.spacing(value) * np.floor(data.target)
+    found, expected = (case.train(with_column(data, column)) for column in (noisy, value))
+    np.testing.assert_allclose(case.output(found, test), case.output(expected, test), atol=1e-9)
+
+
+def test_a_constant_column_changes_no_answer(case):
+    data, test = case.data(), case.data(seed=1)
+    model = case.train(with_column(data, 7.0))
+    found = case.output(model, with_column(test, 7.0))
+    np.testing.assert_array_equal(case.output(model, with_column(test, -1e6)), found)
+    # The number of attributes sets a forest's draws, and the distance that weighs a vote.
+    if not re.search("forest|votes=", case.spec):
+        np.testing.assert_allclose(found, case.output(case.train(data), test), atol=1e-9)
+
+
+def test_a_whole_weight_counts_as_so_many_rows(case):
+    if re.match(DRAWS_OR_COUNTS_ROWS, case.spec):
+        pytest.skip("the method draws rows, or counts them whatever their weight")
+    data, test = case.data(), case.data(seed=1)
+    if case.train(data).learner.uses_validation(data.task):
+        pytest.skip("copies of a row may fall on both sides of the held-out part")
+    counts = np.random.default_rng(2).integers(1, 4, len(data))
+    weighted = case.train(data.reweighted(counts.astype(float)))
+    repeated = case.train(data.take(np.repeat(np.arange(len(data)), counts)))
+    np.testing.assert_allclose(case.output(weighted, test), case.output(repeated, test), atol=1e-6)

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from tables import numeric_table, table
 import mlcli
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
+from mlcli.learners.catalogue import LEARNERS
 
 
 def by_brute_force(train, test, k, metric, votes):
@@ -166,3 +168,32 @@ def test_a_ranking_serves_as_feature_weights(cli, tmp_path):
 def test_leave_one_out_refuses_what_ten_folds_refuse():
     with pytest.raises(mlcli.DataError, match="no attribute is a string or nominal"):
         mlcli.crossval("@iris", "knn:metric=edit", folds="loo")
+
+
+@pytest.mark.parametrize("first_use", ["fit", "pickle"])
+def test_a_weights_file_is_read_once_and_travels_with_the_learner(tmp_path, first_use):
+    data, file = table([(0.0, 1.0, "a"), (1.0, 0.0, "b")]), tmp_path / "weights.csv"
+    file.write_text("x1,3\nx2,0.5\n")
+    learner = LEARNERS.parse(f"knn:feature_weights={file}")
+    if first_use == "fit":
+        mlcli.train(data, learner)
+    else:
+        learner = pickle.loads(pickle.dumps(learner))
+    file.unlink()
+    mlcli.train(data, learner.with_options({"k": 2})).save(tmp_path / "model")
+    assert mlcli.load(tmp_path / "model").predictor.examples.feature_weights.tolist() == [3, 0.5]
+
+
+def test_a_missing_weights_file_is_reported_by_the_fit_not_the_pickler(tmp_path):
+    sent = pickle.dumps(LEARNERS.parse(f"knn:feature_weights={tmp_path / 'absent.csv'}"))
+    with pytest.raises(mlcli.DataError, match=r"absent\.csv"):
+        mlcli.train("@iris", pickle.loads(sent))
+
+
+def test_similarities_with_no_positive_sum_stay_undivided_as_in_weka():
+    spec = "knn:votes=similarity,scale=none,compat=weka"
+    model = mlcli.train(table([(0.0, 5.0), (10.0, 7.0)]), spec)
+    assert model.predict(table([(x, 0.0) for x in (0.5, 1.0, 2.0, 4.0)])) == [5, 0, -5, -15]
+    model = mlcli.train(table([(0.0, "p"), (10.0, "q")]), spec)
+    found = model.probabilities(table([(x, "p") for x in (1.2, 2.0, 4.0)]))
+    np.testing.assert_allclose(found, [[0.375, 0.625], [-0.5, 0.5], [-2.5, 0.5]])

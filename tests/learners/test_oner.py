@@ -74,8 +74,8 @@ def test_weights_count_and_missing_is_a_value():
 
 
 def test_a_cut_separates_neighbouring_floats():
-    data = table([(1.0, "a"), (np.nextafter(1, 2), "b")])
-    assert fit(data, min_bucket=1).predict(data).tolist() == [[1, 0], [0, 1]]
+    data = table([(1.0, "a"), (np.nextafter(1, 2), "b"), (2.0, "b")])
+    assert fit(data, min_bucket=1).predict(data).tolist() == [[1, 0], [0, 1], [0, 1]]
 
 
 @pytest.mark.parametrize(

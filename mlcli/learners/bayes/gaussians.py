@@ -8,6 +8,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
+from mlcli.core.rounding import is_rounding, varies
 from mlcli.core.threads import parallel_map
 from mlcli.learners.sums.moments import moments, numeric_columns
 
@@ -55,12 +56,14 @@ def exact_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
         pooled, own = moments(data, columns[partial]), known[:, partial]
         means[:, partial] = np.where(own, means[:, partial], pooled.means)
         deviations[:, partial] = np.where(own, deviations[:, partial], pooled.deviations)
+    deviations[is_rounding(2 * deviations, means)] = 0
     # A deviation of zero would let one cell overrule all others. Such a class borrows the
     # narrowest deviation of the rest, or if none varies, a sixth of the gap between their values.
     borrowed = deviations.min(axis=0, where=known & (deviations > 0), initial=np.inf)
     flat = np.flatnonzero(borrowed == np.inf)
-    gaps = np.diff(np.sort(np.where(known[:, flat], means[:, flat], np.nan), axis=0), axis=0)
-    borrowed[flat] = gaps.min(axis=0, where=gaps > 0, initial=np.inf) / _GAP_IN_DEVIATIONS
+    values = np.sort(np.where(known[:, flat], means[:, flat], np.nan), axis=0)
+    gaps = np.diff(values, axis=0).min(0, where=varies(values[:-1], values[1:]), initial=np.inf)
+    borrowed[flat] = gaps / _GAP_IN_DEVIATIONS
     deviations = np.where(deviations > 0, deviations, np.where(borrowed < np.inf, borrowed, 1))
     deviations = np.maximum(deviations, _SMALLEST_DEVIATION)
     return Gaussians(columns, means, deviations, found.weights, None)

@@ -9,6 +9,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.learner import Context, Learner
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option
+from mlcli.core.rounding import levelled
 from mlcli.learners.bayes.gaussians import exact_gaussians, rounded_gaussians
 from mlcli.learners.bayes.predictor import NaiveBayes
 from mlcli.learners.sums.slots import Slots
@@ -41,7 +42,9 @@ class Bayes(Learner):
     def fit(self, data: Dataset, context: Context) -> NaiveBayes:
         as_weka = self.compat == "weka"
         # In WEKA a row without weight still counts towards the precision.
-        data = data.take(row_numbers(~np.isnan(data.target))) if as_weka else data.labelled()
+        data = (
+            data.take(row_numbers(~np.isnan(data.target))) if as_weka else levelled(data.labelled())
+        )
         classes, count = data.target.astype(np.int32), len(data.class_attribute.values)
         check_cells(count, 8 * len(data.attributes), "naive Bayes", data.source)
         totals = np.bincount(classes, data.weights, count)

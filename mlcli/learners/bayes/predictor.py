@@ -7,6 +7,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import number_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.learners.bayes.density_kernel import (
@@ -18,6 +19,8 @@ from mlcli.learners.bayes.gaussians import Gaussians
 from mlcli.learners.sums.blocks import each_block, window, write_probabilities
 from mlcli.learners.sums.slots import Slots
 from mlcli.learners.sums.sums_kernel import add_from_slots, write_shares
+
+_DIGITS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +68,13 @@ class NaiveBayes(Predictor):
     def describe(self, schema: Schema) -> Iterator[str]:
         shown = np.flatnonzero(self.priors)
         labels = [schema[-1].values[label] for label in shown]
-        widths = [max(len(label), 10) for label in labels]
+        # A mean is shown to a tenth of the narrowest curve.
+        details = self.gaussians.deviations[shown].min(axis=0) / 10
+        means = [
+            [number_text(mean, detail, _DIGITS) for mean in column]
+            for column, detail in zip(self.gaussians.means[shown].T, details, strict=True)
+        ]
+        widths = [max(10, *map(len, column)) for column in zip(labels, *means, strict=True)]
         names = (len(name) for each in schema[:-1] for name in (each.name, *each.values))
         margin = min(max(names, default=0), 30) + 11
 
@@ -74,7 +83,7 @@ class NaiveBayes(Predictor):
             return "  ".join([head.ljust(margin), *columns])
 
         def figures(head: str, values: Floats) -> str:
-            return line(head, [f"{value:.5g}" for value in values[shown]])
+            return line(head, [number_text(value, digits=_DIGITS) for value in values[shown]])
 
         yield line(schema[-1].name, labels)
         yield figures("  prior", self.priors)
@@ -82,7 +91,7 @@ class NaiveBayes(Predictor):
         for index, (is_number, position) in enumerate(self._places()):
             yield schema[index].name
             if is_number:
-                yield figures("  mean", self.gaussians.means[:, position])
+                yield line("  mean", means[position])
                 yield figures("  deviation", self.gaussians.deviations[:, position])
             for slot, value in enumerate(schema[index].values):
                 yield figures(f"  P({value})", likelihoods[:, self.slots.starts[position] + slot])

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self, cast
 
 import numpy as np
 
-from mlcli.core.align import match_names
 from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import DataError, listing, note, unknown
+from mlcli.core.errors import listing, note
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option
+from mlcli.core.rounding import levelled
 from mlcli.learners.knn.examples import Examples, Metric
 from mlcli.learners.knn.predictor import Election, FittedKnn, VoteRule
-
-_LEARNT_WEIGHTS = ("info_gain", "gain_ratio")
+from mlcli.learners.knn.weights_file import LEARNT_WEIGHTS, WeightsFile
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Knn(Learner):
     feature_weights: str = option(
         "none",
         "What multiplies each attribute's part of the distance; a file has lines of name,weight",
-        choices=("none", *_LEARNT_WEIGHTS),
+        choices=("none", *LEARNT_WEIGHTS),
         file=True,
     )
     scale: str = option(
@@ -57,6 +55,13 @@ class Knn(Learner):
     compat: str = compat_option(
         "lets test rows widen the ranges, ignores dates, and ignores row weights in choose_k"
     )
+
+    def __post_init__(self) -> None:
+        given = self.feature_weights
+        super().__post_init__()
+        if self.files():
+            file = given if isinstance(given, WeightsFile) else WeightsFile(self.feature_weights)
+            object.__setattr__(self, "feature_weights", file)
 
     @property
     def takes_strings(self) -> bool:
@@ -73,6 +78,7 @@ class Knn(Learner):
     def fit(self, data: Dataset, context: Context) -> FittedKnn:
         kept = row_numbers(data.is_labelled())
         data, attributes = data.labelled(), data.feature_attributes
+        data = data if self.compat == "weka" else levelled(data)
         examples = Examples(
             data.features,
             data.target,
@@ -110,12 +116,12 @@ class Knn(Learner):
 
     def _feature_weights(self, data: Dataset) -> Floats:
         attributes = data.feature_attributes
-        if self.feature_weights == "none":
-            weights = np.ones(len(attributes))
-        elif self.feature_weights in _LEARNT_WEIGHTS:
+        if isinstance(self.feature_weights, WeightsFile):
+            weights = self.feature_weights.weights_of([each.name for each in attributes])
+        elif self.feature_weights in LEARNT_WEIGHTS:
             weights = self._learnt_weights(data)
         else:
-            weights = _read_weights(self.feature_weights, [each.name for each in attributes])
+            weights = np.ones(len(attributes))
         if self.metric == "edit":
             compared = "string" if any(each.type == "string" for each in attributes) else "nominal"
             if unused := [each.name for each in attributes if each.type != compared]:
@@ -154,7 +160,7 @@ class Knn(Learner):
 
     def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
         # Weights or a k learnt from all rows would have seen the row that is left out.
-        if self.feature_weights in _LEARNT_WEIGHTS or self.choose_k != "none":
+        if self.feature_weights in LEARNT_WEIGHTS or self.choose_k != "none":
             return None
         if self.k == "all" or (self.metric == "edit" and self.votes != "equal"):
             return None
@@ -170,18 +176,3 @@ class Knn(Learner):
             others = self.fit(labelled.take(np.delete(everyone, row)), context)
             output[kept[row]] = others.predict(labelled.take(everyone[row : row + 1]))[0]
         return output
-
-
-def _read_weights(path: str, names: list[str]) -> Floats:
-    from mlcli.io.labelled import read_weights
-
-    if not Path(path).exists() and not Path(path).suffix:
-        raise unknown("feature_weights", path, _LEARNT_WEIGHTS)
-    listed, numbers = read_weights(path)
-    found = match_names(names, listed)
-    if absent := [repr(name) for name, at in zip(names, found, strict=True) if at is None]:
-        raise DataError(f"there is no weight for {listing(absent)}", path)
-    weights: Floats = numbers[np.array(found, np.intp)]
-    if (weights < 0).any() or not weights.any():
-        raise DataError("feature weights cannot be negative, or all zero", path)
-    return weights

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, offsets
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.progress import tracked
@@ -98,10 +99,11 @@ class FittedKnn(Predictor):
         return np.zeros((rows, classes or 2))
 
     def _outcome(self, totals: Floats, voters: int, singly: bool) -> Floats:
+        # WEKA's similarities can be zero or negative. It leaves votes with such a sum undivided.
         if not self.examples.classes:
-            return totals[:, 1] / totals[:, 0]
+            return totals[:, 1] / np.where(totals[:, 0] > 0, totals[:, 0], 1)
         if singly:
-            return totals[:, :-1] / totals[:, -1:]
+            return totals[:, :-1] / np.where(totals[:, -1:] > 0, totals[:, -1:], 1)
         # The votes are summed first: that is exact for counts, so equal shares stay equal.
         everything = np.einsum("ij->i", totals) + self.examples.classes / voters
         totals += 1 / voters
@@ -159,7 +161,9 @@ class FittedKnn(Predictor):
         if (examples.feature_weights != 1).any():
             yield "Feature weights:"
             for j in np.argsort(-examples.feature_weights, kind="stable"):
-                yield f"{examples.feature_weights[j]:10.4f}  {schema[j].name}"
+                factor = examples.feature_weights[j]
+                style = "g" if 0 < factor < 1e-4 or factor >= 1e15 else "f"
+                yield f"{factor:10.4{style}}  {schema[j].name}"
 
     @property
     def size(self) -> int:
@@ -204,7 +208,7 @@ class FittedKnn(Predictor):
         for j in examples.used_columns() if examples.texts else ():
             cell = examples.cells[j, row]
             name += f" {examples.texts[j][int(cell)]!r}" if cell == cell else " ?"
-        return f"{name} ({schema[-1].text(examples.target[row])}) at {distance:.4g}"
+        return f"{name} ({cell_text(schema[-1], examples.target[row])}) at {distance:.4g}"
 
 
 def _batches(finder: Finder, stretch: slice, k: int) -> list[Ints]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import VISIBLE_SHARE
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.learners.linear.design import Design
@@ -94,6 +96,11 @@ class LinearClassifier(Predictor):
             yield "the highest score wins" + "; P is proportional to exp(score)" * self.soft
         yield from self._boundaries(schema)
 
+    def parameters(self, schema: Schema) -> dict[str, Any]:
+        """An equation for each label that has a score; a label without one scores 0."""
+        scored = zip(self._names(schema), self.equations.in_full(schema), strict=False)
+        return {"equations": [{"label": label} | equation for label, equation in scored]}
+
     def summary(self, schema: Schema) -> str:
         if len(self.labels) == 1:
             return f"always {self._names(schema)[0]}"
@@ -131,13 +138,17 @@ class LinearClassifier(Predictor):
         x, y = self.equations.names(schema)
         intercepts, slopes = self.equations.tidied()
         scores = np.vstack([np.column_stack([slopes, intercepts]), np.zeros(3)])
+        x_size = float(self.equations.sizes()[0])
+        x_detail, y_detail = (VISIBLE_SHARE / np.append(self.equations.terms.scales, [1, 1]))[:2]
         for first, second in zip(*np.triu_indices(len(names), 1), strict=True):
             a, b, c = (scores[first] - scores[second]).tolist()
             if b:
-                line = f"{y} = {joined([f'{signed(-a / b)} * {x}', signed(-c / b)])}"
+                detail = y_detail + abs(a / b) * x_detail
+                slope = f"{signed(-a / b, detail, x_size)} * {x}"
+                line = f"{y} = {joined([slope, signed(-c / b, detail)])}"
                 side = "above" if b > 0 else "below"
             elif a:
-                line = f"{x} = {joined([signed(-c / a)])}"
+                line = f"{x} = {joined([signed(-c / a, x_detail)])}"
                 side = "to the right" if a > 0 else "to the left"
             else:
                 continue

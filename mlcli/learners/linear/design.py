@@ -8,6 +8,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
+from mlcli.core.rounding import ROUNDING
 from mlcli.core.threads import parallel_stream
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.indicators import Coding, Indicators, indicators
@@ -178,4 +179,4 @@ def _measure(rough: Design) -> tuple[Floats, Floats]:
 
     means = moment(np.zeros(len(rough.terms)), 1) / rough.weights.sum()
     deviations = np.sqrt(moment(means, 2) / sample_weight(rough.data))
-    return means, np.where(deviations > 1e-14 * np.abs(means), deviations, 0)
+    return means, np.where(deviations > ROUNDING * np.abs(means), deviations, 0)

@@ -1,12 +1,15 @@
 """Weighted sums of a row's columns: what every linear model learns, and how it reads."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Longs
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import VISIBLE_SHARE, number_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.learners.linear.indicators import Indicators
@@ -65,13 +68,35 @@ class Equations:
             constants, slopes = self.terms.multiply_out(self.coefficients[:, :split])
             return self.intercepts + constants, np.hstack([slopes, self.coefficients[:, split:]])
 
+    def in_full(self, schema: Schema) -> list[dict[str, Any]]:
+        """Each equation in the user's units with every digit, for a JSON report."""
+        names, order = self.names(schema), self.order().tolist()
+        intercepts, coefficients = self.in_user_units()
+        return [
+            {
+                "intercept": intercept,
+                "coefficients": [{"name": names[j], "value": row[j]} for j in order],
+            }
+            for intercept, row in zip(intercepts.tolist(), coefficients.tolist(), strict=True)
+        ]
+
+    def sizes(self) -> Floats:
+        """Roughly how large each column gets, in the user's units."""
+        with np.errstate(all="ignore"):
+            return np.concatenate([self.terms.typical_sizes(), np.ones(len(self.indicators))])
+
+    def resolutions(self) -> Floats:
+        """For each equation, the change in its sum that a printed number must not hide."""
+        with np.errstate(all="ignore"):
+            return np.asarray(VISIBLE_SHARE * np.abs(self.coefficients).sum(axis=1))
+
     def tidied(self) -> tuple[Floats, Floats]:
         """As `in_user_units`, with zero for what is only rounding error."""
         intercepts, coefficients = self.in_user_units()
         with np.errstate(all="ignore"):
-            sizes = np.concatenate([self.terms.typical_sizes(), np.ones(len(self.indicators))])
             noise = 1e-13 * (np.abs(self.coefficients).sum(axis=1) + np.abs(self.intercepts))
-            coefficients[np.abs(coefficients) * sizes < noise[:, None]] = 0
+            noise = np.minimum(noise, VISIBLE_SHARE * self.resolutions())
+            coefficients[np.abs(coefficients) * self.sizes() < noise[:, None]] = 0
         return np.where(np.abs(intercepts) < noise, 0, intercepts), coefficients
 
     def lines(
@@ -81,9 +106,10 @@ class Equations:
         names = self.names(schema)
         names[len(self.terms) :] = [f"[{name}]" for name in names[len(self.terms) :]]
         columns = [column for column in self.order() if shown is None or shown[column]]
-        for head, intercept, row in zip(heads, *self.tidied(), strict=True):
-            parts = [f"{signed(row[column])} * {names[column]}" for column in columns]
-            parts.append(signed(intercept))
+        sizes, details = self.sizes().tolist(), self.resolutions().tolist()
+        for head, intercept, row, detail in zip(heads, *self.tidied(), details, strict=True):
+            parts = [f"{signed(row[j], detail, sizes[j])} * {names[j]}" for j in columns]
+            parts.append(signed(intercept, detail))
             line = f"{head} = {joined(parts)}"
             if len(line) <= _LINE_WIDTH:
                 yield line
@@ -97,6 +123,7 @@ class Equations:
         scorer, slots, split = self.scorer(data), self.indicators.slots, len(self.terms)
         names, unscaled = self.terms.names(schema), self.terms.unscaled()
         nominals = [data.attributes[index] for index in slots.attributes]
+        sizes, details = self.sizes().tolist(), self.resolutions().tolist()
         lines = []
         for rows in row_blocks(len(data), self.compact_width):
             cells, start = window(data, rows)
@@ -109,18 +136,20 @@ class Equations:
                 totals = scorer.scores(rows)
             largest = np.argsort(-np.abs(amounts), axis=1, kind="stable")
             for i, equation in enumerate(equations.tolist()):
-                parts = []
+                parts, detail = [], details[equation]
                 for j in sorted(largest[i, :_EXPLAINED_TERMS].tolist()):
                     if j >= split:
                         attribute = nominals[j - split]
                         label = attribute.text(labels[i, j - split])
                         parts.append(f"{signed(amounts[i, j])} ({attribute.name}={label})")
                     elif slope := coefficients[equation, j]:
-                        parts.append(f"{signed(slope)} * {values[i, j]:.6g} ({names[j]})")
+                        value = number_text(values[i, j], detail / abs(float(slope)))
+                        parts.append(f"{signed(slope, detail, sizes[j])} * {value} ({names[j]})")
                 if len(rest := largest[i, _EXPLAINED_TERMS:]):
-                    parts.append(f"{signed(amounts[i, rest].sum())} ({len(rest)} smaller terms)")
-                parts.append(signed(intercepts[equation]))
-                lines.append(f"{totals[equation, i]:.6g} = {joined(parts)}")
+                    others = signed(amounts[i, rest].sum(), detail)
+                    parts.append(f"{others} ({len(rest)} smaller terms)")
+                parts.append(signed(intercepts[equation], detail))
+                lines.append(f"{number_text(totals[equation, i], detail)} = {joined(parts)}")
         return lines
 
 
@@ -144,8 +173,9 @@ class Scorer:
         return scores
 
 
-def signed(number: float) -> str:
-    return f"{'-' if number < 0 else '+'} {abs(number):.6g}"
+def signed(number: float, detail: float = math.inf, factor: float = 1) -> str:
+    """Such as `+ 2.5`, with digits enough to show a change of `detail` in `number * factor`."""
+    return f"{'-' if number < 0 else '+'} {number_text(abs(number), detail / (factor or 1))}"
 
 
 def joined(parts: Sequence[str]) -> str:

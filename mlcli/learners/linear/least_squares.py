@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import option
+from mlcli.core.rounding import levelled
 from mlcli.learners.linear import selection
 from mlcli.learners.linear.design import checked_moments, design
 from mlcli.learners.linear.equations import Equations
@@ -45,6 +47,10 @@ class Regression(Predictor):
 
     def describe(self, schema: Schema) -> Iterator[str]:
         return self.equations.lines(schema, [schema[-1].name], self.kept)
+
+    def parameters(self, schema: Schema) -> dict[str, Any]:
+        (equation,) = self.equations.in_full(schema)
+        return equation
 
     def summary(self, schema: Schema) -> str:
         return f"{self.size:,} coefficient{'s' * (self.size > 1)}"
@@ -92,7 +98,7 @@ class Linear(Learner):
         return self.degree + 1 / (1 + self.ridge)
 
     def fit(self, data: Dataset, context: Context) -> Regression:
-        data = data.labelled()
+        data = levelled(data.labelled())
         target = checked_moments(data, np.array([data.class_position], np.int32))
         selecting = self.selection != "none" or self.drop_collinear
         coding: Coding = "each" if self.ridge else "reference"

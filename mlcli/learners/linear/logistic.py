@@ -8,6 +8,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option
+from mlcli.core.rounding import levelled
 from mlcli.learners.linear.classifier import LinearClassifier, classes
 from mlcli.learners.linear.descent import minimise
 from mlcli.learners.linear.design import design
@@ -38,7 +39,7 @@ class Logistic(Learner):
 
     def fit(self, data: Dataset, context: Context) -> LinearClassifier:
         as_weka = self.compat == "weka"
-        columns = design(data, "declared" if as_weka else "each")
+        columns = design(data, "declared") if as_weka else design(levelled(data.labelled()), "each")
         labels, positions = classes(columns)
         declared = len(data.class_attribute.values)
         last_is_zero = len(labels) <= 2 or (as_weka and labels[-1] == declared - 1)

@@ -10,6 +10,7 @@ from mlcli.core.folds import shuffled
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import option
 from mlcli.core.random_kernel import Random
+from mlcli.core.rounding import levelled
 from mlcli.learners.linear.classifier import LinearClassifier, classes
 from mlcli.learners.linear.design import Design, design
 from mlcli.learners.linear.perceptron_kernel import run_epoch
@@ -41,7 +42,7 @@ class Perceptron(Learner):
         return self.epochs
 
     def fit(self, data: Dataset, context: Context) -> LinearClassifier:
-        columns = design(data, "each")
+        columns = design(levelled(data.labelled()), "each")
         labels, positions = classes(columns)
         weights = np.zeros((columns.width + 1, 0))
         if len(labels) > 1:

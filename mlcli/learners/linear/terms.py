@@ -10,6 +10,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
+from mlcli.core.rounding import is_rounding
 from mlcli.learners.linear.terms_kernel import fill_terms
 from mlcli.learners.sums.moments import Moments
 
@@ -193,7 +194,8 @@ def _factors(column: Floats, mean: float, degree: int, centred: bool) -> list[tu
     shift = mean if centred else float(values[np.abs(values - mean).argmin()])
     factors = []
     for _ in range(degree):
-        product *= values - shift
+        gaps = values - shift
+        product *= np.where(is_rounding(gaps, shift), 0, gaps)
         peak = np.abs(product).argmax()
         if not np.finfo(float).tiny <= abs(product[peak]) < np.inf:
             break

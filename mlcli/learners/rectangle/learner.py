@@ -8,6 +8,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note, unknown
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import option
+from mlcli.core.rounding import levelled
 from mlcli.core.threads import parallel_map
 from mlcli.learners.rectangle.box import Box, half_ranges, tightest, widest
 from mlcli.learners.rectangle.predictor import HYPOTHESES, Boxes, Concept
@@ -50,7 +51,7 @@ class Rectangle(Learner):
         return None if self.positive is None else labels.index(self.positive)
 
     def fit(self, data: Dataset, context: Context) -> Boxes:
-        data = data.labelled()
+        data = levelled(data.labelled())
         sizes = data.class_weights()
         present = np.flatnonzero(sizes).tolist()
         positive = self._positive_label(data)

@@ -1,6 +1,6 @@
 """The boxes that the rectangle learner found, and how they label a row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import Numbers
 from mlcli.core.errors import listing, require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.threads import blocks, parallel_map
@@ -151,9 +152,10 @@ class Boxes(Predictor):
 
     def describe(self, schema: Schema) -> Iterator[str]:
         target = schema[-1]
+        sides = _sides([c.hypothesis(name) for c in self.concepts for name in HYPOTHESES], schema)
         for concept in self.concepts:
             yield f"{target.name} = {target.values[concept.label]}"
-            yield from (f"  {line}" for line in self._concept_lines(concept, schema))
+            yield from (f"  {line}" for line in self._concept_lines(concept, schema, sides))
         boxed = {concept.label for concept in self.concepts}
         for label in np.flatnonzero(self.errors):
             if label not in boxed:
@@ -161,23 +163,25 @@ class Boxes(Predictor):
         yield self._rule(target)
         yield f"Total empirical error (wrong answers over rows and boxes): {self.errors.sum():.10g}"
 
-    def _concept_lines(self, concept: Concept, schema: Schema) -> Iterator[str]:
+    def _concept_lines(
+        self, concept: Concept, schema: Schema, sides: list[Numbers]
+    ) -> Iterator[str]:
         if not concept.consistent:
             yield (
                 "No box is consistent; a heuristic search over the faces left "
                 f"{self.errors[concept.label]:.10g} wrong. S and G fit the other rows."
             )
-        yield f"S (most specific): {box_text(concept.specific, schema)}"
-        yield f"largest margin:    {box_text(concept.margin, schema)}"
+        yield f"S (most specific): {box_text(concept.specific, schema, sides)}"
+        yield f"largest margin:    {box_text(concept.margin, schema, sides)}"
         general = concept.all_general()
         if general is None:
-            yield f"G (one member):    {box_text(concept.general, schema)}"
+            yield f"G (one member):    {box_text(concept.general, schema, sides)}"
             return
         # The member that decides, and that the margin is measured to, comes first.
         general.sort(key=lambda box: (box.faces != concept.general.faces).any())
         for place, box in enumerate(general):
             title = f"G ({place + 1} of {len(general)}):" if general[1:] else "G (most general):"
-            yield f"{title:<18} {box_text(box, schema)}"
+            yield f"{title:<18} {box_text(box, schema, sides)}"
 
     def _rule(self, target: Attribute) -> str:
         otherwise = f"{target.name} = {target.values[self.otherwise]}"
@@ -223,16 +227,23 @@ class Boxes(Predictor):
         return self.size + sum(2 * c.border.size for c in self.concepts if c.border is not None)
 
 
-def box_text(box: Box, schema: Schema) -> str:
-    """Such as `1 <= price <= 2 and power > 3`."""
+def _sides(boxes: Sequence[Box], schema: Schema) -> list[Numbers]:
+    """Where the boxes end in each attribute."""
+    ends = np.array([end for box in boxes for end in (box.low, box.high)])
+    return [Numbers(attribute, own) for attribute, own in zip(schema, ends.T, strict=False)]
+
+
+def box_text(box: Box, schema: Schema, sides: Sequence[Numbers] = ()) -> str:
+    """Such as `1 <= price <= 2 and power > 3`. `sides` are those of all the boxes on show."""
     less, more = ("<", ">") if box.open else ("<=", ">=")
     terms = []
-    for attribute, low, high in zip(schema, box.low.tolist(), box.high.tolist(), strict=False):
+    for j, side in enumerate(sides or _sides([box], schema)):
+        name, low, high = schema[j].name, float(box.low[j]), float(box.high[j])
         if low == high:
-            terms.append(f"{attribute.name} = {attribute.text(low)}")
+            terms.append(f"{name} = {side.cell(low)}")
         elif high < np.inf:
-            start = f"{attribute.text(low)} {less} " if low > -np.inf else ""
-            terms.append(f"{start}{attribute.name} {less} {attribute.text(high)}")
+            start = f"{side.cell(low)} {less} " if low > -np.inf else ""
+            terms.append(f"{start}{name} {less} {side.cell(high)}")
         elif low > -np.inf:
-            terms.append(f"{attribute.name} {more} {attribute.text(low)}")
+            terms.append(f"{name} {more} {side.cell(low)}")
     return " and ".join(terms) or "everywhere"

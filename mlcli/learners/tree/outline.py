@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcli.core.attribute import Attribute
+from mlcli.core.digits import Numbers
 from mlcli.core.learner import Schema
 from mlcli.learners.tree.nodes import MISSING_BRANCH, Nodes
 
@@ -14,17 +15,25 @@ MOST_INDENTS = 60
 
 @dataclass(frozen=True)
 class Condition:
-    """`sign` is `<=`, `>`, `=`, `!=` or `missing`, and `cell` is a cell of `attribute`."""
+    """`sign` is `<=`, `>`, `=`, `!=` or `missing`, and `cell` is a cell of `attribute`.
+
+    `cuts` are all the tree's thresholds in that attribute, which must not read alike.
+    """
 
     attribute: Attribute
     sign: str
     cell: float
+    cuts: Numbers
+
+    @property
+    def value(self) -> str:
+        return self.cuts.cell(self.cell)
 
     @property
     def outcome(self) -> str:
         if self.sign == "missing":
             return "is missing"
-        return f"{self.sign} {self.attribute.text(self.cell)}"
+        return f"{self.sign} {self.value}"
 
     def __str__(self) -> str:
         return f"{self.attribute.name} {self.outcome}"
@@ -43,16 +52,22 @@ class Branch:
 class Outline:
     def __init__(self, nodes: Nodes, schema: Schema) -> None:
         self.nodes, self.schema = nodes, schema
+        self._cuts: dict[int, Numbers] = {}
+        self._answers = Numbers(schema[-1], nodes.answer[nodes.attribute < 0])
 
     def condition(self, parent: int, branch: int) -> Condition:
-        attribute, cut = self.schema[self.nodes.attribute[parent]], float(self.nodes.cut[parent])
+        nodes, tested = self.nodes, int(self.nodes.attribute[parent])
+        attribute, cut = self.schema[tested], float(nodes.cut[parent])
+        if tested not in self._cuts:
+            self._cuts[tested] = Numbers(attribute, nodes.cut[nodes.attribute == tested])
+        cuts = self._cuts[tested]
         if branch == MISSING_BRANCH:
-            return Condition(attribute, "missing", np.nan)
+            return Condition(attribute, "missing", np.nan, cuts)
         if not attribute.is_nominal:
-            return Condition(attribute, ("<=", ">")[branch], cut)
-        if self.nodes.binary:
-            return Condition(attribute, ("=", "!=")[branch], cut)
-        return Condition(attribute, "=", branch)
+            return Condition(attribute, ("<=", ">")[branch], cut, cuts)
+        if nodes.binary:
+            return Condition(attribute, ("=", "!=")[branch], cut, cuts)
+        return Condition(attribute, "=", branch, cuts)
 
     def branches_of(self, parent: int, depth: int = 0) -> Iterator[Branch]:
         nodes = self.nodes
@@ -81,8 +96,7 @@ class Outline:
         return branch.node is None or self.nodes.attribute[branch.node] < 0
 
     def answer(self, node: int) -> str:
-        target, answer = self.schema[-1], float(self.nodes.answer[node])
-        return f"{answer:.6g}" if target.type == "numeric" else target.text(answer)
+        return self._answers.estimate(float(self.nodes.answer[node]))
 
     def errors(self, node: int) -> float:
         """The weight of the node's training rows that are not of its majority class."""

@@ -61,5 +61,5 @@ def _merged(earlier: list[Condition], new: Condition) -> list[Condition]:
 def _phrase(conditions: list[Condition]) -> str:
     by_sign = {each.sign: each for each in conditions}
     if by_sign.keys() == {"<=", ">"}:
-        return f"{by_sign['>'].attribute.text(by_sign['>'].cell)} < {by_sign['<=']}"
+        return f"{by_sign['>'].value} < {by_sign['<=']}"
     return " and ".join(map(str, conditions))

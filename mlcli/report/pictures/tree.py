@@ -140,7 +140,9 @@ def _children(outline: _Names, parent: _Box, most: int) -> list[_Box]:
     order = np.argsort(-sizes, kind="stable").tolist()
     kept = sorted(order if len(order) <= most else order[: most - 1])
     boxes, depth = [], parent.depth + 1
-    outcomes = distinct([branches[place].condition.outcome for place in kept], 12)
+    outcomes = [branches[place].condition.outcome for place in kept]
+    if branches[0].condition.attribute.type != "numeric":
+        outcomes = distinct(outcomes, 12)
     for place, text in zip(kept, outcomes, strict=True):
         branch = branches[place]
         for sign, symbol in ("<= ", "≤ "), ("!= ", "≠ "):

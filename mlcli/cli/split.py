@@ -1,7 +1,6 @@
 """`mlcli split`."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain
 
 import click
@@ -10,7 +9,7 @@ from mlcli.cli.options import example, group_option, jobs_option, seed_option
 from mlcli.cli.output import Output, output_options
 from mlcli.cli.reading import reading_options
 from mlcli.cli.writing import lossy_option, to_option
-from mlcli.core.errors import UsageError, collected_notes
+from mlcli.core.errors import UsageError
 from mlcli.io.options import Format, ReadOptions
 
 MOST_FOLDS = 10_000
@@ -53,7 +52,7 @@ def command(
     reading: ReadOptions,
     output: Output,
 ) -> None:
-    """Write PREFIX.train.arff, PREFIX.validation.arff and PREFIX.test.arff (CSV in, CSV out).
+    """Write PREFIX.train.arff, PREFIX.validation.arff and PREFIX.test.arff (or as DATA is).
 
     The rows are shuffled, and each part gets its share of every class.
     """
@@ -62,14 +61,14 @@ def command(
     from mlcli.io.losses import check_losses
     from mlcli.io.parts import fold_names, part_paths, write_parts
     from mlcli.io.read import open_file
-    from mlcli.io.write import TableWriter, Writer, csv_cell, writer_for
+    from mlcli.io.write import writer_for
     from mlcli.report.files import split_report
 
     if ratios is not None and fold_count:
         raise UsageError("give --ratios or --folds, not both")
     shares = parse_ratios("50/25/25" if ratios is None else ratios)
-    read, found_format = open_file(source, reading)
-    data = read(reading)
+    file = open_file(source, reading)
+    data = file.read(reading)
     groups = None
     if group is not None:
         from mlcli.evaluate.crossval import without_group
@@ -82,17 +81,14 @@ def command(
     else:
         names = ["train", "validation", "test"] if len(shares) == 3 else ["train", "test"]
         rows = disjoint = parts(data, shares, seed, groups)
-    format = to or found_format
+    format = to or file.format
     paths = part_paths(prefix, names, format)
     output.protect([source], *paths)
     check_losses(data, format, lossy)
-    if format in ("csv", "tsv") and found_format in ("csv", "tsv", "parquet"):
+    if format in ("csv", "tsv") and file.format in ("csv", "tsv", "parquet"):
         from mlcli.io.as_typed import as_typed
 
-        with collected_notes():
-            typed = read(replace(reading, as_typed=True))
-        data = as_typed(data, typed, disjoint, format)
-        writer: TableWriter = Writer(data, format, quote=csv_cell)
+        data, writer = as_typed(data, file, reading, disjoint, format)
     else:
         writer = writer_for(data, format)
     output.show(split_report(write_parts(data, paths, rows, writer, source), data))

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -18,8 +19,6 @@ from mlcli.io.bundled import locate
 from mlcli.io.options import Format, ReadOptions
 from mlcli.io.source import Text, _read_all, load
 
-Reader = Callable[[ReadOptions], Dataset]
-
 _GUESS_EVERYTHING = ReadOptions()
 _PARQUET = b"PAR1\x15"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -31,21 +30,29 @@ _LIBSVM = rb"""(?x)
 """
 
 
+@dataclass(frozen=True)
+class OpenFile:
+    """A file that is loaded once, and can then be read with any options."""
+
+    read: Callable[[ReadOptions], Dataset]
+    format: Format
+    """The nearest to its own that can be written."""
+    delimited: Text | None = None
+    """The text of a CSV file."""
+
+
 def read(source: str | os.PathLike[str] | Any, options: ReadOptions = _GUESS_EVERYTHING) -> Dataset:
     """Read a file, standard input (`-`), a bundled set (`@iris`), or a pandas or Arrow table."""
     if isinstance(source, str | os.PathLike):
-        return open_file(os.fspath(source), options)[0](options)
+        return open_file(os.fspath(source), options).read(options)
     from mlcli.io.tables import read_table
 
     _check(options)
     return read_table(source, options)
 
 
-def open_file(source: str, options: ReadOptions) -> tuple[Reader, Format]:
-    """Load a file once, to be read in any number of ways, and say how to write its like.
-
-    Its content decides the format before its name does.
-    """
+def open_file(source: str, options: ReadOptions) -> OpenFile:
+    """A file's content decides its format before its name does."""
     _check(options)
     path = PurePath(PurePath(source).name.removesuffix(".gz") or "data")
     name, suffix = "data" if source == "-" else path.stem, path.suffix.lower()
@@ -54,20 +61,20 @@ def open_file(source: str, options: ReadOptions) -> tuple[Reader, Format]:
         if content.startswith(_PARQUET):
             from mlcli.io.parquet import read_parquet
 
-            return partial(read_parquet, content, file, name=name), "parquet"
+            return OpenFile(partial(read_parquet, content, file, name=name), "parquet")
         from mlcli.io.workbook import read_workbook
 
-        return partial(read_workbook, content, file, name=name), "csv"
+        return OpenFile(partial(read_workbook, content, file, name=name), "csv")
     text = load(source, options.encoding)
     if starts_like_arff(text) or suffix == ".arff":
-        return partial(_read_arff, text), "arff"
+        return OpenFile(partial(_read_arff, text), "arff")
     if suffix == ".libsvm" or (not options.delimiter and _starts_like_libsvm(text)):
         from mlcli.io.libsvm_reader import read_libsvm
 
-        return partial(read_libsvm, text, name=name), "libsvm"
+        return OpenFile(partial(read_libsvm, text, name=name), "libsvm")
     from mlcli.io.csv_reader import read_csv
 
-    return partial(read_csv, text, name=name), "tsv" if suffix == ".tsv" else "csv"
+    return OpenFile(partial(read_csv, text, name=name), "tsv" if suffix == ".tsv" else "csv", text)
 
 
 def _binary_content(source: str) -> bytes | None:

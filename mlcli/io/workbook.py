@@ -63,7 +63,10 @@ def _open_sheet(content: bytes, file: str, wanted: str | None) -> tuple[str, Row
                 hint = suggestion(wanted, book.sheet_names)
                 raise DataError(f"there is no sheet {excerpt(wanted)}; {hint}", file)
             return wanted, _filled_rows(book, wanted, file)
-    except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
+    except (DataError, KeyboardInterrupt, MemoryError):
+        raise
+    # Damage comes out as errors of many kinds, and a panic in calamine is not even an Exception.
+    except BaseException as error:
         if isinstance(error, calamine.PasswordError) or _is_encrypted(content):
             raise DataError("the workbook has a password; save a copy without it", file) from None
         if "limit exceeded" in str(error):

@@ -69,18 +69,14 @@ def command(
     shares = parse_ratios("50/25/25" if ratios is None else ratios)
     file = open_file(source, reading)
     data = file.read(reading)
-    groups = None
-    if group is not None:
-        from mlcli.evaluate.crossval import without_group
-
-        groups = without_group(data, group)[1]
+    grouped = data.grouped_by(group)
     if fold_count:
         names = fold_names(fold_count)
-        rows: Iterable[Ints] = chain.from_iterable(folds(data, fold_count, seed, groups))
-        disjoint = [test for _, test in folds(data, fold_count, seed, groups)]
+        rows: Iterable[Ints] = chain.from_iterable(folds(grouped, fold_count, seed))
+        disjoint = [test for _, test in folds(grouped, fold_count, seed)]
     else:
         names = ["train", "validation", "test"] if len(shares) == 3 else ["train", "test"]
-        rows = disjoint = parts(data, shares, seed, groups)
+        rows = disjoint = parts(grouped, shares, seed)
     format = to or file.format
     paths = part_paths(prefix, names, format)
     output.protect([source], *paths)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,11 +10,14 @@ from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import jobs, parallel_map
 from mlcli.learners.tree.build_kernel import Builder
+from mlcli.learners.tree.draft_kernel import Draft
 from mlcli.learners.tree.nodes import Nodes
+from mlcli.learners.tree.partition_kernel import Partition
+from mlcli.learners.tree.prune_kernel import Pessimist, Pruner, collapse, cut_back
 from mlcli.learners.tree.ranks import Ranks, ranks_of
 from mlcli.learners.tree.settings import Growth
-from mlcli.learners.tree.split_kernel import Splitter
-from mlcli.learners.tree.walk_kernel import Walker, cut_back
+from mlcli.learners.tree.split_kernel import Batch, Splitter
+from mlcli.learners.tree.walk_kernel import Walker
 
 # A batch of nodes is small enough for the cache, and large enough to hide Python's share.
 _BATCH_ROWS = 65_536
@@ -26,11 +29,12 @@ _CELLS_WORTH_THREADS = 100_000
 class Problem:
     """What all trees on one training set share. Rows are numbered as in `cells`.
 
-    `classes` is 0 for regression. `averaged` is false for an attribute with so many values that
-    C4.5 leaves it out of the average gain.
+    The class is `target`, whatever `cells` holds. `classes` is 0 for regression. `averaged` is
+    false for an attribute with so many values that C4.5 leaves it out of the average gain.
     """
 
     cells: Floats
+    target: Floats
     ranks: Ranks
     nominal: Bools
     averaged: Bools
@@ -40,24 +44,30 @@ class Problem:
     @staticmethod
     def of(data: Dataset) -> "Problem":
         ranks = ranks_of(data)
-        nominal = np.array([each.is_nominal for each in data.feature_attributes], np.bool_)
-        many_valued = nominal & (0.3 * len(data) - ranks.levels < 1e-6)
+        many_valued = ranks.nominal & (0.3 * len(data) - ranks.levels < 1e-6)
         counts = np.arange(len(data) + 1.0)
         return Problem(
             data.shared_cells,
+            _target_by_cell_row(data),
             ranks,
-            nominal,
+            ranks.nominal,
             ~many_valued | many_valued.all(),
             len(data.class_attribute.values),
             counts * np.log(np.maximum(counts, 1)),
         )
 
 
+def _target_by_cell_row(data: Dataset) -> Floats:
+    target = np.empty(data.shared_cells.shape[1])
+    target[slice(None) if data.shared_rows is None else data.shared_rows] = data.target
+    return target
+
+
 def in_cell_order(data: Dataset) -> tuple[Ints, Floats]:
     """The labelled rows and their weights, ascending, so that reading a column goes one way."""
     data = data.labelled()
     rows = data.cell_rows()
-    order = np.argsort(rows, kind="stable" if data.shared_rows is None else None)
+    order = slice(None) if data.shared_rows is None else np.argsort(rows)
     return rows[order], np.asarray(data.weights[order], np.float64)
 
 
@@ -66,58 +76,38 @@ class Sapling:
 
     def __init__(self, problem: Problem, growth: Growth, rows: Ints, weights: Floats) -> None:
         self._problem, self._growth, self._rows, self._weights = problem, growth, rows, weights
-        self._builder = Builder(problem, growth)
-        self._builder.plant(rows, weights)
+        self._draft = Draft(problem)
         self._grow()
 
+    def _partition(self) -> Partition:
+        return Partition(self._problem, self._growth, self._rows, self._weights)
+
     def _grow(self) -> None:
-        width = len(self._problem.nominal)
-        everything = np.arange(width, dtype=np.int32)
-        worth_threads = not self._growth.features and len(self._rows) * width > _CELLS_WORTH_THREADS
+        builder = Builder(self._draft, self._partition(), self._growth)
+        size, width = len(self._rows), len(self._problem.nominal)
+        worth_threads = not self._growth.features and size * width > _CELLS_WORTH_THREADS
         threads = min(jobs(), width) if worth_threads else 1
-        # Counting writes one entry past the last, hence the extra place.
-        splitters = [
-            Splitter(self._problem, self._growth, len(self._rows) + 1) for _ in range(threads)
-        ]
-        shares = [everything[thread::threads].copy() for thread in range(threads)]
-        while True:
-            rows, weights, batch = self._builder.next_batch(
-                _BATCH_ROWS, 1 + _BATCH_SCORES // (width + 1)
-            )
-            if not len(batch):
-                return
-            found = np.empty((len(batch), width, 3))
-            if threads > 1 and (batch[-1, 2] - batch[0, 1]) * width > _CELLS_WORTH_THREADS:
-                work = [
-                    (s, rows, weights, batch, a, found)
-                    for s, a in zip(splitters, shares, strict=True)
-                ]
-                parallel_map(lambda arguments: Splitter.score_batch(*arguments), work)
+        splitters = [Splitter(self._problem, self._growth, size) for _ in range(threads)]
+
+        def try_share(batch: Batch, thread: int) -> None:
+            splitters[thread].try_attributes(batch, thread, threads)
+
+        while batch := builder.next_batch(_BATCH_ROWS, 1 + _BATCH_SCORES // (width + 1)):
+            if threads > 1 and batch.row_count * width > _CELLS_WORTH_THREADS:
+                parallel_map(partial(try_share, batch), range(threads))
             else:
-                splitters[0].score_batch(rows, weights, batch, everything, found)
-            chosen, cuts = np.empty(len(batch), np.int32), np.empty(len(batch))
-            splitters[0].choose(found, chosen, cuts)
-            self._builder.split_batch(batch, chosen, cuts)
+                splitters[0].try_attributes(batch, 0, 1)
+            splitters[0].choose(batch)
+            builder.split(batch)
 
     def collapse(self) -> None:
-        """Remove the subtrees that make no fewer training errors than a leaf would."""
-        loose = self._builder.arrays()
-        at_leaves = np.where(loose["attribute"] < 0, loose["error"], 0.0)
-        _cut_back(loose, loose["error"], at_leaves, 1e-3, bottom_up=False)
+        collapse(self._draft)
 
     def prune_pessimistically(self, confidence: float, raising: bool) -> None:
-        tested = self._builder.arrays()["attribute"]
-        shared_rows = self._problem.ranks.has_missing[tested[tested >= 0]].any()
-        # C4.5 holds the confidence in single precision.
-        single = np.float32(confidence)
-        self._builder.prune(
-            self._rows,
-            self._weights,
-            float(single),
-            _normal_quantile(float(np.float32(1) - single)),
-            raising,
-            bool(shared_rows) and self._growth.shares_missing,
-        )
+        tested = self._draft.arrays()["attribute"]
+        meets_missing = self._problem.ranks.has_missing[tested[tested >= 0]].any()
+        shares_rows = bool(meets_missing) and self._growth.shares_missing
+        Pruner(self._draft, self._partition(), _pessimist(confidence), raising, shares_rows).prune()
 
     def nodes(self) -> Nodes:
         kinds = {
@@ -125,7 +115,14 @@ class Sapling:
             "binary": self._growth.binary,
             "shares_missing": self._growth.shares_missing,
         }
-        return Nodes.gather(self._builder.arrays() | kinds)
+        return Nodes.gather(self._draft.arrays() | kinds)
+
+
+@cache
+def _pessimist(confidence: float) -> Pessimist:
+    # C4.5 holds the confidence in single precision.
+    single = np.float32(confidence)
+    return Pessimist(float(single), _normal_quantile(float(np.float32(1) - single)))
 
 
 def _normal_quantile(probability: float) -> float:
@@ -137,22 +134,17 @@ def _normal_quantile(probability: float) -> float:
     return z
 
 
-def _cut_back(
-    loose: dict[str, Any], as_leaf: Floats, ending: Floats, slack: float, *, bottom_up: bool
-) -> None:
-    cut_back(
-        loose["attribute"], loose["first"], loose["children"], as_leaf, ending, slack, bottom_up
-    )
-
-
 def prune_on_held_out(nodes: Nodes, held_out: Dataset) -> Nodes:
     """Reduced-error pruning: a subtree stays only if it does better on the held-out rows."""
     squared = held_out.task == "regression"
     as_leaf, ending = Walker(nodes, held_out.shared_cells).held_out_errors(
-        *in_cell_order(held_out), nodes.parents(), squared
+        *in_cell_order(held_out), _target_by_cell_row(held_out), nodes.parents(), squared
     )
     loose = nodes.loosen()
-    _cut_back(loose, as_leaf, ending, 1e-12 * as_leaf[0] if squared else 1e-6, bottom_up=True)
+    slack = 1e-12 * as_leaf[0] if squared else 1e-6
+    cut_back(
+        loose["attribute"], nodes.first, loose["children"], as_leaf, ending, slack, bottom_up=True
+    )
     return Nodes.gather(loose)
 
 

@@ -10,12 +10,11 @@ from mlcli.core.folds import deal, shuffled
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option, preset
 from mlcli.core.random_kernel import Random
+from mlcli.learners.tree.compat import j48_dealing_order, j48_growth
 from mlcli.learners.tree.grow import Problem, Sapling, in_cell_order, lower_cuts, prune_on_held_out
 from mlcli.learners.tree.predictor import FittedTree
 from mlcli.learners.tree.ranks import ranks_of
 from mlcli.learners.tree.settings import Growth
-
-WEKA_LEAST_GAP = 1e-5
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ class Tree(Learner):
         return FittedTree(nodes, problem.classes, leaves, self.laplace, self.empty == "reject")
 
     def _growth(self) -> Growth:
-        return Growth(
+        growth = Growth(
             self.criterion,
             self.min_leaf,
             self.min_gain,
@@ -120,10 +119,8 @@ class Tree(Learner):
             self.binary,
             shares_missing=self.missing == "share",
             mdl=self.mdl,
-            min_gap=WEKA_LEAST_GAP
-            if self.compat == "weka" and self.criterion == "gain_ratio"
-            else 0,
         )
+        return j48_growth(growth) if self.compat == "weka" else growth
 
     def _hold_out(self, data: Dataset, context: Context) -> tuple[Dataset, Dataset | None]:
         if context.validation is not None:
@@ -132,7 +129,7 @@ class Tree(Learner):
         if len(data) < self.prune_folds:
             return data, None
         if self.compat == "weka":
-            rows = np.arange(len(data), dtype=np.int32)
+            rows = j48_dealing_order(len(data))
         else:
             rows = shuffled(len(data), Random(context.seed))
         *growing, held_out = deal(data, rows, self.prune_folds)

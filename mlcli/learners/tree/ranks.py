@@ -18,12 +18,15 @@ class Ranks:
 
     `levels` is each attribute's highest rank. `example[a, r - 1]` is a row in which the numeric
     attribute `a` has rank `r`. Only their order is used, so other folds' rows leak nothing.
+    Nothing here is about the class, which may differ among the data sets that share the cells.
     """
 
     ranks: Ints
     levels: Ints
     example: Ints
     has_missing: Bools
+    nominal: Bools
+    most_branches: int
 
 
 def ranks_of(data: Dataset) -> Ranks:
@@ -53,4 +56,5 @@ def _rank(data: Dataset) -> Ranks:
             has_missing[a] = not ranks[a].all()
 
     parallel_map(rank_columns, blocks(len(cells), 1 + _CELLS_PER_TASK // cells.shape[1]))
-    return Ranks(ranks, levels, example, has_missing)
+    nominal = np.array([each.is_nominal for each in data.attributes[:-1]], np.bool_)
+    return Ranks(ranks, levels, example, has_missing, nominal, int(levels[nominal].max(initial=2)))

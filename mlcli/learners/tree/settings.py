@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Growth:
-    """`features` is how many attributes a node draws at random; 0 means that it sees them all."""
+    """The options of `Tree`, and some for forests and for WEKA's variants.
+
+    No cut parts two numbers within `min_gap`. A node draws `features` attributes at random, or with
+    0 sees them all. One that cannot split the node is not counted, unless `counts_every_draw`.
+    """
 
     criterion: str
     min_leaf: float

@@ -1,4 +1,4 @@
-"""Walking a finished tree: to predict, to count held-out errors, and to cut it back."""
+"""Walking a finished tree: to predict, and to count held-out errors."""
 
 # mypy: disable-error-code="valid-type, no-any-return"
 from typing import Any
@@ -222,6 +222,7 @@ class Walker:
         self,
         rows: cython.const[cython.int][::1],
         weights: cython.const[cython.double][::1],
+        targets: cython.const[cython.double][::1],
         parents: cython.const[cython.int][::1],
         squared: cython.bint,
     ) -> tuple[Any, Any]:
@@ -238,7 +239,7 @@ class Walker:
                 for end in range(self._reach_next(i)):
                     node = self.ends[end]
                     while node >= 0:
-                        miss = self.cells[self.cells.shape[0] - 1, rows[i]] - self.answer[node]
+                        miss = targets[rows[i]] - self.answer[node]
                         miss = miss * miss if squared else cython.cast(cython.double, miss != 0)
                         miss *= weights[i] * self.end_shares[end]
                         as_leaf[node] += miss
@@ -246,34 +247,6 @@ class Walker:
                             ending[node] += miss
                         node = parents[node]
         return np.asarray(as_leaf), np.asarray(ending)
-
-
-def cut_back(
-    attribute: cython.int[::1],
-    first: cython.const[cython.int][::1],
-    children: cython.const[cython.int][::1],
-    as_leaf: cython.const[cython.double][::1],
-    below: cython.double[::1],
-    slack: cython.double,
-    bottom_up: cython.bint,
-) -> None:
-    """Make a leaf of each node that loses less than `slack` by it. Children follow their parent.
-
-    `below` starts as the loss on the rows that end at each node. With `bottom_up`, a node is
-    compared with what is left of its subtree, not with all that was grown.
-    """
-    node: cython.Py_ssize_t
-    child: cython.int
-    with cython.nogil:
-        for node in range(attribute.shape[0] - 1, -1, -1):
-            if attribute[node] < 0:
-                continue
-            for child in range(first[node], first[node] + children[node]):
-                below[node] += below[child]
-            if as_leaf[node] - below[node] <= slack:
-                attribute[node] = -1
-                if bottom_up:
-                    below[node] = as_leaf[node]
 
 
 def breadth_first(

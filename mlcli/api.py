@@ -11,6 +11,7 @@ from mlcli.core.reading import Reading
 from mlcli.core.threads import using_jobs
 from mlcli.evaluate.crossval import Plan, cross_validate
 from mlcli.evaluate.evaluation import Evaluation
+from mlcli.evaluate.examples import examples_for
 from mlcli.evaluate.scoring import evaluate
 from mlcli.io.options import ReadOptions
 from mlcli.io.read import read as read_source
@@ -113,15 +114,15 @@ def crossval(
 ) -> Evaluation:
     """Cross-validate a learner, with the filters fitted inside each fold."""
     recipe = _recipe(learner, filters, costs, reweight, reject_below, positive)
-    data = _training_data(data, recipe).grouped_by(group)
+    data = _training_data(data, recipe, group)
     with using_jobs(jobs):
         return cross_validate(recipe.for_data(data), data, Plan.of(data, folds, repeats, seed))
 
 
-def _training_data(data: Rows, recipe: Recipe) -> Dataset:
-    if isinstance(data, Dataset):
-        return data
-    return read_source(data, ReadOptions(prefer_numeric_class=recipe.only_regression))
+def _training_data(data: Rows, recipe: Recipe, group: str | int | None = None) -> Dataset:
+    if not isinstance(data, Dataset):
+        data = read_source(data, ReadOptions(prefer_numeric_class=recipe.only_regression))
+    return examples_for([recipe], data, group)
 
 
 def _recipe(

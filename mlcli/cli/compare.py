@@ -70,7 +70,9 @@ def command(
 
     from mlcli.core.errors import DataError
     from mlcli.evaluate.crossval import Plan
+    from mlcli.evaluate.examples import examples_for
     from mlcli.evaluate.requirements import Metric
+    from mlcli.evaluate.spoilers import note_spoilers
     from mlcli.experiments.compare import compare
     from mlcli.experiments.executor import executor_at
     from mlcli.io.read import read
@@ -84,7 +86,9 @@ def command(
     recipes = [Recipe.parse(learner, filters, decision) for learner in learners]
     output.protect([*sources, deciding.costs, *(f for each in recipes for f in each.files())])
     reading = replace(reading, prefer_numeric_class=all(each.only_regression for each in recipes))
-    tables = [read(source, reading).grouped_by(group) for source in sources]
+    tables = [examples_for(recipes, read(source, reading), group) for source in sources]
+    for data in tables:
+        note_spoilers(data, divided=True)
     names = [Path(source.removeprefix("@").removesuffix(".gz")).stem for source in sources]
     plan = Plan(folds, tuple(range(seed, seed + repeats)), group is not None)
     with executor_at(scheduler) as executor:

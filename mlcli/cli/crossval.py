@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlcli.cli.grids import scheduler_option, vary_option
+from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import Learning, folds_option, learning_options, loss_option, repeats_option
 from mlcli.cli.options import example, group_option, jobs_option, seed_option
 from mlcli.cli.output import Output, picture_options
@@ -55,15 +55,16 @@ def command(
     """Estimate a learner's error by stratified cross-validation, on the folds that WEKA uses."""
     from mlcli.evaluate.crossval import Plan, cross_validate
     from mlcli.evaluate.evaluation import default_loss
+    from mlcli.evaluate.spoilers import note_spoilers
     from mlcli.experiments.executor import executor_at
     from mlcli.report.results import crossval_report
 
     verdict.parts_named(["crossval"])
-    recipe, data = learning.read(source, reading)
+    recipe, data = learning.read(source, reading, group, varied_columns(vary))
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, learning.costs, *recipe.files()])
-    data = data.grouped_by(group)
     plan = Plan.of(data, folds, repeats, seed)
+    note_spoilers(data, divided=True)
     choices = None
     with executor_at(scheduler) as executor:
         if vary:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlcli.cli.grids import scheduler_option, vary_option
+from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import Learning, folds_option, learning_options, loss_option, repeats_option
 from mlcli.cli.options import example, group_option, jobs_option, seed_option
 from mlcli.cli.output import Output, picture_options
@@ -63,6 +63,7 @@ def command(
 ) -> None:
     """Show training and held-out loss against the number of training rows, with the spread."""
     from mlcli.evaluate.crossval import Plan
+    from mlcli.evaluate.spoilers import note_spoilers
     from mlcli.experiments.curve import learning_curves
     from mlcli.experiments.executor import executor_at
     from mlcli.experiments.grid import expand, grid
@@ -71,10 +72,10 @@ def command(
     counts = [] if sizes is None else expand(sizes)
     if not all(count.isdecimal() and int(count) for count in counts):
         raise click.UsageError(f"--sizes takes numbers of rows, such as 10,30,100, not {sizes!r}")
-    recipe, data = learning.read(source, reading)
+    recipe, data = learning.read(source, reading, group, varied_columns(vary))
     output.protect([source, learning.costs, *recipe.files()])
     settings = grid(recipe, vary)
-    data = data.grouped_by(group)
+    note_spoilers(data, divided=True)
     plan, draws = Plan.of(data, folds, repeats, seed), resamples if bias_variance else 0
     with executor_at(scheduler) as executor:
         curves = learning_curves(

@@ -18,3 +18,9 @@ def vary_option(purpose: str, *, required: bool = False) -> Decorator:
         help=f"{purpose}: k=1..15, k=1..15:2, votes=equal,inverse or select.top=5,10. "
         "Repeat it for a grid.",
     )
+
+
+def varied_columns(vary: tuple[str, ...]) -> list[str]:
+    """The lists of columns that `--vary` names."""
+    pairs = (text.partition("=") for text in vary)
+    return [values for name, _, values in pairs if name.strip().endswith("columns")]

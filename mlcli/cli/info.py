@@ -19,8 +19,9 @@ def command(source: str, reading: ReadOptions, output: Output) -> None:
     Points out ID-like and constant columns, duplicate rows, and columns that give the class away.
     """
     from mlcli.evaluate.description import describe
+    from mlcli.evaluate.identifiers import without_counters
     from mlcli.io.read import read
     from mlcli.report.info import info_report
 
     output.protect([source])
-    output.show(info_report(describe(read(source, reading))))
+    output.show(info_report(describe(without_counters(read(source, reading)))))

@@ -1,6 +1,6 @@
 """The options that say how to train and to decide, and reading data to suit them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -39,30 +39,18 @@ class Learning(Deciding):
     def decision(self) -> "Decision":
         return replace(super().decision(), reweight=self.reweight)
 
-    def read(self, source: str, reading: "ReadOptions") -> tuple["Recipe", "Dataset"]:
+    def read(
+        self, source: str, reading: "ReadOptions", group: str | None, naming: Iterable[str] = ()
+    ) -> tuple["Recipe", "Dataset"]:
         """The recipe comes first, so that a mistake in it is reported before a long read."""
+        from mlcli.evaluate.examples import examples_for
         from mlcli.io.read import read
         from mlcli.model.recipe import Recipe
 
         recipe = Recipe.parse(self.learner, self.filters, self.decision())
         data = read(source, replace(reading, prefer_numeric_class=recipe.only_regression))
-        recipe = recipe.for_data(data)
-        if not recipe.filters and not recipe.learner.takes_strings:
-            _note_identifiers(data)
-        return recipe, data
-
-
-def _note_identifiers(data: "Dataset") -> None:
-    from mlcli.core.errors import listing, note
-
-    many = max(20, 0.9 * len(data))
-    if names := [
-        repr(a.name) for a in data.feature_attributes if a.is_nominal and len(a.values) >= many
-    ]:
-        note(
-            f"nearly every row has a label of its own in {listing(names, 4)}; "
-            "to leave IDs out, use --ignore"
-        )
+        data = examples_for([recipe], data, group, naming)
+        return recipe.for_data(data), data
 
 
 def read_like(source: str, reading: "ReadOptions", like: tuple["Attribute", ...]) -> "Dataset":

@@ -50,6 +50,7 @@ def command(
     """Rank the attributes by what each says about the class."""
     from dataclasses import replace
 
+    from mlcli.evaluate.identifiers import without_counters
     from mlcli.filters.catalogue import FILTERS
     from mlcli.filters.ranking import rank
     from mlcli.io.read import read
@@ -57,7 +58,8 @@ def command(
 
     steps = [FILTERS.parse(spec) for spec in filters]
     output.protect([source])
-    data = read(source, reading)
+    named = [listed for step in steps for listed in step.column_lists()]
+    data = without_counters(read(source, reading), named)
     for step in steps:
         data = step.fit(data).apply(data)
     ranking = rank(data, by, cuts, keep_tallies=explain)

@@ -73,18 +73,19 @@ def command(
     """Fit a model; print it, its error on each part of the data, and its confusion matrix."""
     from mlcli.evaluate.evaluation import default_loss
     from mlcli.evaluate.holdout import hold_out, score_parts
+    from mlcli.evaluate.spoilers import note_spoilers
     from mlcli.report.training import training_report
 
     if axes is not None and not output.files():
         raise click.UsageError("--axes says what to draw, so it needs --plot or --report")
-    recipe, data = learning.read(source, reading)
+    recipe, data = learning.read(source, reading, group, [axes or ""])
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, validation, test, learning.costs, *recipe.files()], model_file)
-    data = data.grouped_by(group)
     given = read_held_out(validation, test, reading, data)
     drawn = [] if axes is None else _axes(axes, data, filtered=bool(recipe.filters))
     parts = hold_out(data, split, *given, seed)
     wanted = verdict.parts_needed(parts, output)
+    note_spoilers(data, divided=split is not None)
     model = recipe.fit(parts["train"], seed, parts.get("validation"))
     scores = score_parts(model, parts, wanted)
     verdict.deliver(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlcli.cli.grids import scheduler_option, vary_option
+from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import (
     Learning,
     folds_option,
@@ -72,6 +72,7 @@ def command(
 
     The choice is refitted on all but the test rows; that model is tested, and saved by -o.
     """
+    from mlcli.evaluate.spoilers import note_spoilers
     from mlcli.experiments.executor import executor_at
     from mlcli.experiments.grid import grid
     from mlcli.experiments.tune import Selection, Tuning, divide_for_tuning
@@ -79,15 +80,15 @@ def command(
 
     if repeats > 1 and folds is None:
         raise click.UsageError("--repeats repeats a cross-validation, so it needs --folds")
-    recipe, data = learning.read(source, reading)
+    recipe, data = learning.read(source, reading, group, varied_columns(vary))
     settings = grid(recipe, vary)
     files = [file for setting in settings for file in setting.recipe.files()]
     output.protect([source, validation, test, learning.costs, *files], model_file)
-    data = data.grouped_by(group)
     given = read_held_out(validation, test, reading, data)
     parts, plan = divide_for_tuning(data, split, *given, folds, repeats, seed)
     if show_test and "test" not in parts:
         raise click.UsageError("--show-test needs test rows: --test FILE or --split")
+    note_spoilers(data, divided=validation is None or split is not None)
     selection = Selection(settings, parts, plan, loss, seed)
     named = verdict.parts_named([*parts, selection.judge])
     with executor_at(scheduler) as executor:

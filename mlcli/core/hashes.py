@@ -11,15 +11,20 @@ from mlcli.core.threads import blocks, parallel_map
 _BLOCK_ROWS = 32_768
 
 
-def row_hashes(data: Dataset, columns: Sequence[int] | None = None) -> Longs:
-    """Saved models hold these hashes, so the steps must stay exactly as they are."""
+def row_hashes(
+    data: Dataset, columns: Sequence[int] | None = None, *, across_tables: bool = False
+) -> Longs:
+    """A string counts by its number in this table or, `across_tables`, by a checksum of its text.
+
+    Saved models hold these hashes, so the steps must stay exactly as they are.
+    """
     from zlib import crc32
 
     columns = range(len(data.attributes)) if columns is None else columns
     text_codes = {
         index: np.array([*(crc32(text.encode(errors="replace")) for text in each.values), np.inf])
         for index in columns
-        if (each := data.attributes[index]).type == "string"
+        if (each := data.attributes[index]).type == "string" and across_tables
     }
     hashes = np.zeros(len(data), np.uint64)
 

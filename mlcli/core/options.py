@@ -116,6 +116,11 @@ class Configurable:
             if each.file and getattr(self, each.name) not in each.choices
         }
 
+    def column_lists(self) -> list[str]:
+        """The columns that the options name, as lists such as `1,3-5,age`."""
+        listed = self.options().get("columns")
+        return [listed] if isinstance(listed, str) else []
+
     def idle_options(self) -> dict[str, str]:
         """The options that have no effect in this setting, each with the reason."""
         return {}

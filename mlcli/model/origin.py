@@ -72,7 +72,7 @@ class Origin:
         traces = known if isinstance(known, Traces) else _traces(known, "", self.rows + 1)
         if not len(traces.sketch):
             return 0
-        hashes = row_hashes(data)
+        hashes = row_hashes(data, across_tables=True)
         if len(traces.sketch) >= traces.capacity:
             hashes = hashes[hashes <= traces.sketch[-1]]
         found = traces.sketch.take(np.searchsorted(traces.sketch, hashes), mode="clip") == hashes
@@ -106,7 +106,7 @@ def _log_choose(n: int, k: int) -> float:
 
 
 def _traces(data: Dataset, sha256: str, capacity: int) -> Traces:
-    distinct, counts = np.unique(row_hashes(data), return_counts=True)
+    distinct, counts = np.unique(row_hashes(data, across_tables=True), return_counts=True)
     twins = float(counts[counts > 1].sum() / max(len(data), 1))
     rows = slice(None, None, 1 + len(data) // _SAMPLE_ROWS)
     coincidence = math.prod(

@@ -74,6 +74,10 @@ class Recipe:
     def files(self) -> list[str]:
         return list(self.chosen.files().values()) if self.chosen else []
 
+    def column_lists(self) -> list[str]:
+        steps = [*self.filters, *filter(None, [self.chosen])]
+        return [listed for step in steps for listed in step.column_lists()]
+
     def spec(self) -> str:
         return " -> ".join(step.spec() for step in (*self.filters, self.learner))
 

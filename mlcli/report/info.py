@@ -30,7 +30,7 @@ def info_report(description: Description) -> Report:
     data, columns = description.data, description.columns
     blocks: list[Block] = [_headline(description)]
     headers = ["#", "attribute", "type", "missing", "distinct", "values"]
-    shown = list(enumerate(columns, 1))
+    shown = _numbered(description)
     if len(shown) > _MOST_ATTRIBUTES:
         shown = shown[: _MOST_ATTRIBUTES - 1] + shown[-1:]
     blocks.append(Table(headers, [[*_basics(*each), _values(each[1])] for each in shown]))
@@ -46,7 +46,7 @@ def info_report(description: Description) -> Report:
 
         yield draw_histograms(data)
 
-    return Report(blocks, lambda: _json(description), lambda: _sheet(columns), pictures)
+    return Report(blocks, lambda: _json(description), lambda: _sheet(description), pictures)
 
 
 def _has_labels(data: Dataset) -> bool:
@@ -59,6 +59,13 @@ def _headline(description: Description) -> str:
     size = f"{plural(len(data), 'row')}{weight}, {plural(len(data.attributes), 'attribute')}"
     task = "" if data.class_index is None else f"; {data.task} of {data.class_attribute.name}"
     return f"{data.name or data.source}: {size}{task}"
+
+
+def _numbered(description: Description) -> list[tuple[int, ColumnSummary]]:
+    """Each column under the number that options take, which counts the file's columns."""
+    data = description.data
+    numbers = {name: number for number, name in enumerate(data.reading.columns or data.names, 1)}
+    return [(numbers[column.attribute.name], column) for column in description.columns]
 
 
 def _basics(number: int, column: ColumnSummary) -> list[Cell]:
@@ -125,11 +132,11 @@ def _figures(column: ColumnSummary) -> dict[str, Any]:
     return figures
 
 
-def _sheet(columns: list[ColumnSummary]) -> Table:
+def _sheet(description: Description) -> Table:
     headers = ["number", "attribute", "type", "missing", "distinct", "min", "max", "mean", "std"]
     rows = [
         [*_basics(number, column), *_figures(column).values(), *(v for v, _ in _top(column, 1))]
-        for number, column in enumerate(columns, 1)
+        for number, column in _numbered(description)
     ]
     return Table([*headers, "commonest"], [[*row, None][: len(headers) + 1] for row in rows])
 

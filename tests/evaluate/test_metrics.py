@@ -36,7 +36,15 @@ def test_class_figures_agree_with_scikit_learn(seed):
     assert ours.macro_f1 == pytest.approx(metrics.f1_score(*pair, average="macro", **weighted))
     np.testing.assert_allclose(ours.confusion, metrics.confusion_matrix(*pair, **weighted))
     theirs = metrics.precision_recall_fscore_support(*pair, average="weighted", **weighted)
+    weighted_means = ours.weighted_precision, ours.weighted_recall, ours.weighted_f1
+    assert weighted_means == pytest.approx(theirs[:3])
+    theirs = metrics.precision_recall_fscore_support(*pair, average="macro", **weighted)
     assert (ours.precision, ours.recall, ours.f1) == pytest.approx(theirs[:3])
+    balanced = metrics.balanced_accuracy_score(*pair, **weighted)
+    assert ours.balanced_accuracy == pytest.approx(balanced)
+    indicators = np.eye(3)[actual]
+    area = metrics.average_precision_score(indicators, probabilities, **weighted)
+    assert ours.pr_area == pytest.approx(area)
     for label in range(3):
         ranked = actual == label, probabilities[:, label]
         assert ours.class_roc_area[label] == pytest.approx(
@@ -52,9 +60,36 @@ def test_regression_figures_agree_with_scipy(rows):
     ours, errors = scored(actual, predicted, Attribute("y")), np.abs(actual - predicted)
     assert ours.squared_loss == pytest.approx(metrics.mean_squared_error(actual, predicted))
     assert ours.absolute_loss == pytest.approx(errors.mean())
+    assert ours.r2 == pytest.approx(metrics.r2_score(actual, predicted))
     assert ours.correlation == pytest.approx(stats.pearsonr(actual, predicted)[0])
     upper = stats.ttest_1samp(errors, 0).confidence_interval().high
     assert ours.interval("absolute")[1] == pytest.approx(upper, rel=1e-4)
+
+
+@given(st.integers(0, 999), st.integers(0, 1))
+def test_figures_of_the_positive_class_agree_with_scikit_learn(seed, positive):
+    random = np.random.default_rng(seed)
+    actual, weights = (np.arange(60) % 4 == 0).astype(float), random.uniform(0.5, 2, 60)
+    chance = np.round(random.uniform(size=60), 1)
+    probabilities, predicted = np.column_stack([1 - chance, chance]), (chance > 0.5).astype(float)
+    two = Attribute("y", "nominal", ("a", "b"))
+    ours = score(Predictions(two, actual, predicted, weights, actual, probabilities, positive))
+    about = {"sample_weight": weights, "pos_label": positive}
+    theirs = metrics.precision_recall_fscore_support(actual, predicted, average="binary", **about)
+    assert (ours.precision, ours.recall, ours.f1) == pytest.approx(theirs[:3])
+    area = metrics.average_precision_score(actual, probabilities[:, positive], **about)
+    assert ours.pr_area == pytest.approx(area)
+    loss = metrics.log_loss(actual, probabilities, sample_weight=weights)
+    assert ours.log_loss == pytest.approx(loss)
+
+
+def test_a_class_that_is_never_answered_counts_zero_in_the_plain_mean():
+    ours = scored([0, 0, 1, 2], [0, 0, 0, 2])
+    assert (ours.precision, ours.recall) == pytest.approx(((2 / 3 + 0 + 1) / 3, 2 / 3))
+
+
+def test_one_class_has_no_kappa():
+    assert np.isnan(scored([0, 0], [0, 0]).kappa)
 
 
 def test_the_interval_is_wilson_s():

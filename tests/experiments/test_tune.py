@@ -159,7 +159,7 @@ def test_repeating_leave_one_out_is_no_new_evidence(cli, folds):
     assert once == often
 
 
-def test_folds_of_one_row_compare_only_means_over_rows(cli):
+def test_folds_of_one_row_compare_by_the_squared_loss(cli):
     arguments = "compare", "@cpu", "-l", "linear", "--folds", "loo"
     (contest,) = cli(*arguments, *JSON).json["datasets"]
     pooled = mlcli.crossval("@cpu", folds="loo").squared_loss
@@ -167,4 +167,5 @@ def test_folds_of_one_row_compare_only_means_over_rows(cli):
         "squared_loss",
         pytest.approx(pooled),
     )
-    assert cli(*arguments, "--by", "rmse").status == 2
+    (contest,) = cli(*arguments, "--by", "rmse", *JSON).json["datasets"]
+    assert contest["learners"][0]["mean"] == pytest.approx(pooled**0.5)

@@ -1,12 +1,11 @@
 """`mlcli grade`."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import click
 
-from mlcli.cli.learning import Deciding, read_like
+from mlcli.cli.learning import Deciding, positive_option
 from mlcli.cli.options import example, jobs_option
 from mlcli.cli.output import Output, page_options
 from mlcli.cli.reading import reading_options
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 @click.argument("source", metavar="TEST")
 @click.argument("submissions", nargs=-1, required=True, metavar="SUBMISSION...")
 @require_option
+@positive_option
 @click.option(
     "--costs", metavar="FILE", help="A CSV cost matrix; adds each submission's mean cost."
 )
@@ -49,6 +49,7 @@ def command(
     source: str,
     submissions: tuple[str, ...],
     require: tuple[str, ...],
+    positive: str | None,
     costs: str | None,
     max_size: float,
     max_work: float,
@@ -63,27 +64,27 @@ def command(
     """
     from mlcli.core.errors import DataError
     from mlcli.evaluate.requirements import Requirement, enforce
-    from mlcli.experiments.grade import baseline, grade
+    from mlcli.experiments.grade import grade
+    from mlcli.experiments.marking import Marker
     from mlcli.experiments.submissions import Caps, Examiner, find_submissions
-    from mlcli.io.read import read
-    from mlcli.io.typed import read_typed
+    from mlcli.io.read import open_file
+    from mlcli.model.positive import choose_positive
     from mlcli.report.grade import grade_report
 
-    if source == "-":
-        raise click.UsageError("TEST is read with each model's types, so it must be a file")
     requirements = [Requirement.parse(text) for text in require]
     paths = list(find_submissions(submissions))
     if not any(path.is_symlink() or path.is_file() for path in paths):
         raise DataError("there is no file to grade here", submissions[0])
     output.protect([source, costs, *map(str, paths)])
     reading = replace(reading, keep_empty_rows=True)
-    test, caps = read(source, reading), Caps(int(max_size * 2**20), max_work)
+    read, _ = open_file(source, reading)
+    test, caps = read(reading), Caps(int(max_size * 2**20), max_work)
     decision = Deciding(costs, None).decision()
     decision.check(test.class_attribute)
-    like = lru_cache(8)(partial(read_like, source, reading))
-    examiner = Examiner(test, read_typed(source, reading), lambda m: like(m.attributes), caps)
-    grades = grade(test, paths, examiner, caps, requirements, decision.costs)
+    marker = Marker(test, decision.costs, choose_positive(test, positive))
+    grades = grade(paths, Examiner(test, read, reading, caps), marker, caps, requirements)
     also_show = [each.metric.name for each in requirements] + ["cost"] * bool(costs)
-    output.show(grade_report(grades, test, baseline(test, decision.costs), also_show))
+    also_show += ["precision", "recall", "f1"] * (positive is not None)
+    output.show(grade_report(grades, marker, also_show))
     failed = sum(each.passed is False for each in grades)
     enforce([f"{failed} of {len(grades)} submissions failed"] if failed else [])

@@ -52,6 +52,7 @@ def command(
 ) -> None:
     """Label each row of DATA, which need not have a class. A rejected row gets an empty cell."""
     from mlcli.io.atomic import atomic_outputs, check_outputs
+    from mlcli.io.later import options_like
     from mlcli.io.typed import read_keeping
     from mlcli.model.file import load
     from mlcli.report.predictions import prediction_file
@@ -60,7 +61,7 @@ def command(
     model = load(model_file).deciding(deciding.decision())
     if probabilities and model.task == "regression":
         raise click.UsageError(f"{model.target.name!r} is numeric, so there are no probabilities")
-    reading = replace(reading, class_column=None, like=model.attributes, keep_empty_rows=True)
+    reading = options_like(model, replace(reading, keep_empty_rows=True))
     data, kept = read_keeping(source, reading, keep)
     data = model.preparation.aligned(data)
     content = prediction_file(

@@ -1,8 +1,9 @@
 """Getting one answer per test row out of a submission, which may hold anything."""
 
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,12 @@ from mlcli.experiments.roster import Roster
 from mlcli.experiments.sheet import SheetReader
 from mlcli.experiments.weka_listing import read_listing
 from mlcli.io import numbers
+from mlcli.io.later import options_like
 from mlcli.io.options import ReadOptions
+from mlcli.io.read import Reader
 from mlcli.io.settle import settle
 from mlcli.io.source import load
+from mlcli.io.typed import read_typed
 from mlcli.model.file import from_bytes
 from mlcli.model.model import Model
 
@@ -79,12 +83,13 @@ def content_of(path: Path, caps: Caps) -> bytes:
 
 
 class Examiner:
-    """`typed` is the test file as typed, and `read_like` reads it again as a model would."""
+    """`read` and `options` gave `test`. Each model reads that file again, in its own way."""
 
-    def __init__(
-        self, test: Dataset, typed: Dataset, read_like: Callable[[Model], Dataset], caps: Caps
-    ) -> None:
-        self._test, self._read_like, self._caps = test, read_like, caps
+    def __init__(self, test: Dataset, read: Reader, options: ReadOptions, caps: Caps) -> None:
+        self._test, self._options, self._caps = test, options, caps
+        # Attributes that differ only in their unit are equal, but are not read alike.
+        self._read_like = lru_cache(8)(lambda like, _units: read(like))
+        typed = read_typed(read, options)
         self._roster = Roster(typed, test.class_attribute.name, ~np.isnan(test.target))
         self._reader = SheetReader(test.class_attribute, self._roster.features, len(test))
 
@@ -121,7 +126,8 @@ class Examiner:
                 f"the model predicts {kinds[own.is_number]}, but the test class was read as "
                 f"{kinds[wanted.is_number]} (see --task)"
             )
-        data = model.preparation.aligned(self._read_like(model))
+        units = tuple(each.unit for each in model.attributes)
+        data = model.preparation.aligned(self._read_like(options_like(model, self._options), units))
         # The model never gets to see the answers.
         cells = data.cells.copy()
         cells[data.class_position] = np.nan
@@ -131,7 +137,7 @@ class Examiner:
             own,
             said.predicted,
             said.probabilities,
-            len(data) * model.origin.contains(data),
+            model.origin.trained_rows(data),
         )
 
     def _from_predictions(self, path: Path) -> Answers:

@@ -1,10 +1,7 @@
 """A file's columns as they were typed, beside the data that they are read as."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from io import BytesIO, TextIOWrapper
-from pathlib import Path
 
 import numpy as np
 
@@ -12,46 +9,35 @@ from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, collected_notes
 from mlcli.io.options import ReadOptions
-from mlcli.io.read import read
-from mlcli.io.source import load
+from mlcli.io.read import Reader, open_file
 
 
 def read_keeping(
     source: str, options: ReadOptions, keep: Sequence[str]
 ) -> tuple[Dataset, Dataset | None]:
     """The data, and the columns of the same rows that `--keep` lists, if it lists any."""
+    read, _ = open_file(source, options)
+    data = read(options)
     if not keep:
-        return read(source, options), None
-    if source != "-" and not Path(source).is_fifo():
-        data, typed = read(source, options), read_typed(source, options)
-    else:
-        content, options = load(source, options.encoding).content, replace(options, encoding=None)
-        stdin, sys.stdin = sys.stdin, TextIOWrapper(BytesIO(content))
-        try:
-            data = read("-", options)
-            sys.stdin.buffer.seek(0)
-            typed = read_typed("-", options)
-        finally:
-            sys.stdin = stdin
+        return data, None
+    typed = read_typed(read, options)
     if not (columns := listed_columns(typed.names, *keep)):
         raise UsageError("--keep names no column")
     return data, typed.select(columns)
 
 
-def read_typed(source: str, options: ReadOptions) -> Dataset:
+def read_typed(read: Reader, options: ReadOptions) -> Dataset:
     """Every column of the file, as the text of its cells unless the file declares its type."""
     options = replace(
         options, as_typed=True, class_column=None, task=None, ignore=(), nominal=(), numeric=()
     )
     with collected_notes():
-        typed = read(source, options)
+        typed = read(options)
         names = typed.reading.columns
         if len(names) <= len(typed.names):
             return typed
         # A nameless column, such as pandas' index, is left out only where there is a header.
-        if source == "-":
-            sys.stdin.buffer.seek(0)
-        grid = read(source, replace(options, header=False, like=()))
+        grid = read(replace(options, header=False, like=()))
     columns = {
         name: (replace(attribute, name=name), cells[-len(typed) :])
         for name, attribute, cells in zip(names, grid.attributes, grid.cells, strict=False)

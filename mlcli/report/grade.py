@@ -5,9 +5,11 @@ from statistics import median
 from typing import Any
 
 from mlcli.core.dataset import Dataset
+from mlcli.evaluate.classification import OF_POSITIVE
 from mlcli.experiments.grade import Grade
+from mlcli.experiments.marking import Marker
 from mlcli.report.compare import SHARES
-from mlcli.report.document import Cell, Report, Table, cell_text, percent, plural
+from mlcli.report.document import Block, Cell, Report, Table, cell_text, percent, plural
 
 _SHOWN = {
     "classification": ("rows", "correct", "accuracy", "kappa"),
@@ -49,7 +51,7 @@ def _summary(grades: Sequence[Grade], name: str, baseline: float) -> dict[str, A
     }
 
 
-def _opening(summary: dict[str, Any], test: Dataset) -> list[str]:
+def _opening(summary: dict[str, Any], test: Dataset, positive: str | None) -> list[Block]:
     name = summary["figure"]
 
     def shown(key: str) -> str:
@@ -63,13 +65,15 @@ def _opening(summary: dict[str, Any], test: Dataset) -> list[str]:
         f"{plural(summary['handed_in'], 'submission')} for {test.class_attribute.name!r} "
         f"of {test.name}: {counts}",
         f"{spread}The baseline, the test rows' {_BASELINE[test.task]}, "
-        f"has an {name} of {shown('baseline')}.",
+        f"has an {name} of {shown('baseline')}."
+        + f" The positive class is {positive!r}."
+        * (positive is not None),
     ]
 
 
-def grade_report(
-    grades: Sequence[Grade], test: Dataset, baseline: dict[str, Any], also_show: Sequence[str]
-) -> Report:
+def grade_report(grades: Sequence[Grade], marker: Marker, also_show: Sequence[str]) -> Report:
+    test, labels = marker.test, marker.test.class_attribute.values
+    positive = None if marker.positive is None else labels[marker.positive]
     names = list(dict.fromkeys([*_SHOWN[test.task], *also_show]))
     judged = grades[0].passed is not None
 
@@ -79,8 +83,6 @@ def grade_report(
             grade.learner,
             *(_cell(name, grade.figures.get(name)) for name in names),
             *["pass" if grade.passed else "fail"] * judged,
-            grade.status,
-            _flags(grade),
         ]
 
     def described(grade: Grade) -> dict[str, Any]:
@@ -99,14 +101,30 @@ def grade_report(
             "trained_rows": grade.trained_rows,
         }
 
-    headers = ["file", "learner", *names, *["result"] * judged, "status", "flags"]
+    headers = ["file", "learner", *names, *["result"] * judged]
+
+    def sheet() -> Table:
+        about = [positive] * any(name in OF_POSITIVE for name in names)
+        rows = [[*row(each), each.status, _flags(each), *about] for each in grades]
+        return Table([*headers, "status", "flags", *["positive"] * len(about)], rows)
+
     main = _MAIN_FIGURE[test.task]
-    summary = _summary(grades, main, baseline[main])
+    summary = _summary(grades, main, marker.baseline().figure(main))
+    # Causes and flags are sentences, which would make every row of the figures as long.
+    causes = [[each.file, each.status] for each in grades if each.status != "ok"]
+    flags = [[each.file, text] for each in grades if (text := _flags(each))]
     return Report(
-        [*_opening(summary, test), Table(headers, list(map(row, grades)))],
+        [
+            *_opening(summary, test, positive),
+            Table(headers, list(map(row, grades))),
+            *[Table(["file", "cause"], causes, "Refused")] * bool(causes),
+            *[Table(["file", "flags"], flags, "Flagged")] * bool(flags),
+        ],
         lambda: {
             "summary": summary,
-            "labels": test.class_attribute.values,
+            "labels": labels,
+            "positive": positive,
             "submissions": list(map(described, grades)),
         },
+        sheet,
     )

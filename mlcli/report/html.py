@@ -12,6 +12,7 @@ from mlcli.report.render import alignments
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MOST_ROOMY_COLUMNS = 12
+_MOST_WORDS_ON_A_LINE = 14
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff;
   max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word; }
@@ -36,6 +37,11 @@ td.right { white-space: nowrap; }
 figure { margin: 2rem 0; }
 img { max-width: 100%; }
 footer { margin-top: 2rem; color: #666; font-size: .8rem; }
+@media screen {
+  .table { width: max-content; max-width: calc(50% + 50vw - 2rem); }
+  td { white-space: nowrap; }
+  .prose { white-space: normal; min-width: 30em; max-width: 45em; }
+}
 @page { margin: 16mm; }
 @media print {
   body { font-size: 9.5pt; max-width: none; margin: 0; padding: 0; }
@@ -92,9 +98,11 @@ def _table(table: Table) -> Iterator[str]:
     sides = alignments(table)
 
     def cell(tag: str, text: str, side: str) -> str:
-        # Only a long word may break, or a narrow page would split every label.
-        long = max(map(len, text.split()), default=0) > 20
-        classes = " ".join(["right"] * (side == "right") + ["long"] * long)
+        # On paper only a long word may break, or a narrow page would split every label.
+        words = text.split()
+        long = max(map(len, words), default=0) > 20
+        prose = len(words) > _MOST_WORDS_ON_A_LINE
+        classes = " ".join(["right"] * (side == "right") + ["long"] * long + ["prose"] * prose)
         start = f'{tag} class="{classes}"' if classes else tag
         return f"<{start}>{escape.html(text)}</{tag}>"
 

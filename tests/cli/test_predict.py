@@ -78,6 +78,14 @@ def test_a_pipe_is_kept_too(cli, predict):
     assert run.out == "code,predicted\n007,low\n010,high\n"
 
 
+def test_the_model_s_missing_word_is_remembered(cli):
+    Path("train.csv").write_text("x,y\n1,10.5\n2,20.5\n3,30.5\n")
+    Path("new.csv").write_text("x\n-999\n3\n")
+    cli("train", "train.csv", "--missing", "-999", "-o", "m")
+    first, _ = cli("predict", "m", "new.csv", "--keep", "x", "--format", "json").json["predictions"]
+    assert first == {"x": "-999", "predicted": pytest.approx(20.5)}
+
+
 def test_json(predict):
     found = predict("height,size\n1,high\n9,\n", "--format", "json", "--probabilities").json
     assert found["predictions"] == [

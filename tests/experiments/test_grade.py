@@ -133,3 +133,61 @@ def test_abstaining_earns_nothing(grade, predictions):
     Path("in/shy.csv").write_text("\n".join([header, *rows[:6], *(f"{i},," for i in range(7, 61))]))
     shy = grade()["shy.csv"]
     assert shy["rejected"] == 54 and shy["kappa"] < 0.1
+
+
+def test_a_few_trained_rows_are_counted(cli):
+    rows = [f"{i * 0.37:.2f},{i * i % 101 / 7:.3f},{'ab'[i % 2]}\n" for i in range(120)]
+    Path("key.csv").write_text("x,y,c\n" + "".join(rows[:40]))
+    for name, start in ("fair", 40), ("peek", 37):
+        Path("train.csv").write_text("x,y,c\n" + "".join(rows[start:]))
+        cli("train", "train.csv", "-o", name)
+    found = cli("grade", "key.csv", "fair", "peek", "--format", "json").json["submissions"]
+    assert [each["trained_rows"] for each in found] == [0, 3]
+    assert "trained on 3 test rows" in cli("grade", "key.csv", "peek").out
+
+
+def test_each_model_reads_the_test_file_in_its_own_way(cli):
+    Path("train.csv").write_text("x,y\n1,10.5\n2,20.5\n3,30.5\n")
+    Path("key.csv").write_text("x,y\n1,10.5\n-999,20.5\n")
+    cli("train", "train.csv", "-o", "plain")
+    cli("train", "train.csv", "--missing", "-999", "-o", "told")
+    plain, told = cli("grade", "key.csv", "plain", "told", "--format", "json").json["submissions"]
+    assert told["rmse"] < 1e-3 and plain["rmse"] > 1000
+
+
+@pytest.fixture
+def hand_ins(cli):
+    Path("key.csv").write_text("x,c\n1,ham\n2,ham\n3,ham\n4,spam\n")
+    Path("in").mkdir()
+    answers = {"a": "ham ham ham spam", "b": "ham ham spam spam", "c": "spam spam spam spam"}
+    for name, text in (answers | {"d": "ham"}).items():
+        Path("in", name).write_text(text.replace(" ", "\n"))
+    return lambda *more: cli("grade", "key.csv", "in", *more)
+
+
+def test_the_report_opens_with_a_summary(hand_ins):
+    assert hand_ins("--format", "json").json["summary"] == {
+        **{"handed_in": 4, "scored": 3, "refused": 1, "passed": None, "figure": "accuracy"},
+        **{"lowest": 0.25, "median": 0.75, "highest": 1, "baseline": 0.75},
+    }
+    first, _, second, *_, last = hand_ins("--require", "accuracy>0.5").out.splitlines()
+    assert first.endswith("3 scored, 1 refused, 2 passed")
+    assert "from 25.00% to 100.00%" in second and "1 predictions for 4" in last
+
+
+def test_the_test_file_chooses_the_positive_class_for_all(cli, hand_ins):
+    Path("train.csv").write_text("x,c\n1,ham\n2,ham\n3,spam\n4,spam\n5,spam\n6,spam\n")
+    cli("train", "train.csv", "-l", "knn:k=1", "-o", "in/b.model")
+    for more, positive, precision in ((), "spam", 0.5), (("--positive", "ham"), "ham", 1):
+        found = hand_ins("--format", "json", *more).json
+        assert found["positive"] == positive and f"is '{positive}'" in hand_ins(*more).out
+        assert [each["precision"] for each in found["submissions"][1:3]] == [precision] * 2
+    assert hand_ins("--positive", "eggs").status == 2
+
+
+def test_many_copies_are_counted_and_few_are_named(hand_ins):
+    for number in range(30):
+        shutil.copy("in/a", f"in/copy{number}")
+    last = hand_ins("--format", "json").json["submissions"][-2]
+    assert (last["copies"], len(last["identical_to"])) == (30, 10)
+    assert Path(last["identical_to"][0]).name == "a"

@@ -1,7 +1,10 @@
 """The files that students hand in: each gets its true score, or is refused with the cause."""
 
+from io import BytesIO
 from pathlib import Path
 
+import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -127,6 +130,16 @@ def test_any_column_that_tells_the_rows_apart_is_a_key(graded, ids, theirs, name
     lines = [f"{code},{label}\n" for code, label in zip(theirs, "pqr", strict=True)]
     found = graded(f"{names[0]},x,c\n{key}", f"{names[1]},c\n" + "".join(lines[::-1]))
     assert (found["status"], found["accuracy"]) == ("ok", 1)
+
+
+def test_a_workbook_and_a_parquet_file(graded):
+    rows = [(int(line[0]), line[2:]) for line in BY_ID.splitlines()]
+    book = openpyxl.Workbook()
+    for row in [("ID", "Kind"), *rows]:
+        book.active.append(row)
+    book.save(file := BytesIO())
+    assert graded(KEY, file.getvalue())["confusion"] == CONFUSION
+    assert graded(KEY, pd.DataFrame(rows, columns=["id", "y"]).to_parquet())["correct"] == 4
 
 
 def test_a_shuffled_index_in_the_test_file(graded):

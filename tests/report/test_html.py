@@ -71,6 +71,29 @@ def test_a_result_with_no_picture_has_a_page_too(cli):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_a_browser_reads_the_labels_as_text(page, tmp_path):
+    parsed = Page(browsed(page, tmp_path))
+    assert parsed.tags == set(OUR_TAGS.split())
+    assert set(LABELS) <= set(parsed.texts)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_gradebook_s_rows_do_not_wrap(cli, tmp_path):
+    Path("key.csv").write_text("x,c\n1,a\n2,b\n")
+    names = ["a.csv", "a-long-name-" * 12]
+    for name, answers in zip(names, ("a\nb\n", "b\na\n"), strict=True):
+        Path(name).write_text(answers)
+    cli("grade", "key.csv", *names, "--report", "r.html")
+    measure = (
+        "<script>document.title = [...document.querySelectorAll('td:first-child')]"
+        ".map(cell => Math.round(cell.offsetHeight / 20)).join()</script>"
+    )
+    # The page forbids scripts, so a copy without that rule is measured.
+    source = Path("r.html").read_text().replace("Content-Security-Policy", "")
+    Path("r.html").write_text(source + measure)
+    assert "<title>1,1</title>" in browsed(Path("r.html"), tmp_path)
+
+
+def browsed(page, tmp_path):
     flags = [
         *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
         *("--disable-background-networking", "--disable-component-update", "--dump-dom"),
@@ -79,6 +102,4 @@ def test_a_browser_reads_the_labels_as_text(page, tmp_path):
     ]
     command = ["chromium", *flags, page.resolve().as_uri()]
     run = subprocess.run(command, capture_output=True, check=True, timeout=60)
-    parsed = Page(run.stdout.decode())
-    assert parsed.tags == set(OUR_TAGS.split())
-    assert set(LABELS) <= set(parsed.texts)
+    return run.stdout.decode()

@@ -20,7 +20,7 @@ from mlcli.experiments.weka_listing import read_listing
 from mlcli.io import numbers
 from mlcli.io.later import options_like
 from mlcli.io.options import ReadOptions
-from mlcli.io.read import Reader
+from mlcli.io.read import OpenFile
 from mlcli.io.settle import settle
 from mlcli.io.source import load
 from mlcli.io.typed import read_typed
@@ -83,13 +83,13 @@ def content_of(path: Path, caps: Caps) -> bytes:
 
 
 class Examiner:
-    """`read` and `options` gave `test`. Each model reads that file again, in its own way."""
+    """`file` and `options` gave `test`. Each model reads that file again, in its own way."""
 
-    def __init__(self, test: Dataset, read: Reader, options: ReadOptions, caps: Caps) -> None:
+    def __init__(self, test: Dataset, file: OpenFile, options: ReadOptions, caps: Caps) -> None:
         self._test, self._options, self._caps = test, options, caps
         # Attributes that differ only in their unit are equal, but are not read alike.
-        self._read_like = lru_cache(8)(lambda like, _units: read(like))
-        typed = read_typed(read, options)
+        self._read_like = lru_cache(8)(lambda like, _units: file.read(like))
+        typed = read_typed(file, options)
         self._roster = Roster(typed, test.class_attribute.name, ~np.isnan(test.target))
         self._reader = SheetReader(test.class_attribute, self._roster.features, len(test))
 

@@ -9,35 +9,35 @@ from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, collected_notes
 from mlcli.io.options import ReadOptions
-from mlcli.io.read import Reader, open_file
+from mlcli.io.read import OpenFile, open_file
 
 
 def read_keeping(
     source: str, options: ReadOptions, keep: Sequence[str]
 ) -> tuple[Dataset, Dataset | None]:
     """The data, and the columns of the same rows that `--keep` lists, if it lists any."""
-    read, _ = open_file(source, options)
-    data = read(options)
+    file = open_file(source, options)
+    data = file.read(options)
     if not keep:
         return data, None
-    typed = read_typed(read, options)
+    typed = read_typed(file, options)
     if not (columns := listed_columns(typed.names, *keep)):
         raise UsageError("--keep names no column")
     return data, typed.select(columns)
 
 
-def read_typed(read: Reader, options: ReadOptions) -> Dataset:
+def read_typed(file: OpenFile, options: ReadOptions) -> Dataset:
     """Every column of the file, as the text of its cells unless the file declares its type."""
     options = replace(
         options, as_typed=True, class_column=None, task=None, ignore=(), nominal=(), numeric=()
     )
     with collected_notes():
-        typed = read(options)
+        typed = file.read(options)
         names = typed.reading.columns
         if len(names) <= len(typed.names):
             return typed
         # A nameless column, such as pandas' index, is left out only where there is a header.
-        grid = read(replace(options, header=False, like=()))
+        grid = file.read(replace(options, header=False, like=()))
     columns = {
         name: (replace(attribute, name=name), cells[-len(typed) :])
         for name, attribute, cells in zip(names, grid.attributes, grid.cells, strict=False)

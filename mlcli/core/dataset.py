@@ -47,6 +47,8 @@ class Dataset:
         # What has been worked out from `shared_cells` alone, such as their sort order.
         self.shared_cache: dict[str, object] = {}
         self._cells: Floats | None = self.shared_cells
+        # A class that `retargeted` put beside the shared cells, whose own class is then stale.
+        self._target: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -58,8 +60,10 @@ class Dataset:
     @property
     def cells(self) -> Floats:
         if self._cells is None:
-            assert self.shared_rows is not None
-            self._cells = self.shared_cells.take(self.shared_rows, axis=1)
+            cells = self.shared_cells.take(self.cell_rows(), axis=1)
+            if self._target is not None:
+                cells[self.class_position] = self._target
+            self._cells = cells
         return self._cells
 
     def cell_rows(self) -> Ints:
@@ -69,6 +73,8 @@ class Dataset:
         )
 
     def column(self, index: int, rows: slice = slice(None)) -> Floats:
+        if self._target is not None and index % len(self.attributes) == self.class_index:
+            return self._target[rows]
         column: Floats = self.shared_cells[index]
         return column[rows] if self.shared_rows is None else column.take(self.shared_rows[rows])
 
@@ -131,12 +137,20 @@ class Dataset:
         rows = np.ascontiguousarray(rows, dtype=np.int32)
         subset.shared_rows = rows if self.shared_rows is None else self.shared_rows[rows]
         subset._cells = None
+        subset._target = None if self._target is None else self._target[rows]
         subset.groups = None if self.groups is None else self.groups[rows]
         return subset
 
     def reweighted(self, weights: Floats) -> "Dataset":
         twin = self._twin()
         twin.weights = weights
+        return twin
+
+    def retargeted(self, attribute: Attribute, target: Floats) -> "Dataset":
+        """The same attributes, neither copied nor sorted again, with other answers to learn."""
+        twin, at = self._twin(), self.class_position
+        twin.attributes = (*self.attributes[:at], attribute, *self.attributes[at + 1 :])
+        twin._target, twin._cells = np.ascontiguousarray(target, np.float64), None
         return twin
 
     def is_labelled(self) -> Bools:

@@ -15,6 +15,20 @@ Schema = Sequence[Attribute]
 """The attributes that a predictor was fitted on, with the class last."""
 
 
+@dataclass(frozen=True)
+class LossCurve:
+    """A loss after each step of training. Either series may be empty."""
+
+    step: str
+    """What a step is, such as `epoch`."""
+    loss: str
+    """The name of the loss, such as `log loss`."""
+    training: Floats
+    held_out: Floats
+    kept: int
+    """The step, from 1, that the model stands at."""
+
+
 class Predictor(ABC):
     """What a learner has learnt: a frozen dataclass, whose fields are what the model file holds.
 
@@ -54,6 +68,10 @@ class Predictor(ABC):
     def details(self) -> dict[str, float | None]:
         """Figures of the model's own, for a JSON report."""
         return {}
+
+    def losses_by_step(self) -> LossCurve | None:
+        """How the loss fell, for a model that is trained step by step. `--plot` draws it."""
+        return None
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
         """Why each row gets its prediction, one line per row."""

@@ -10,13 +10,12 @@ from mlcli.cli.learning import (
     Deciding,
     complete_learner,
     deciding_options,
+    experiment_options,
     folds_option,
-    loss_option,
     repeats_option,
 )
-from mlcli.cli.options import example, filter_option, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, picture_options
-from mlcli.cli.reading import reading_options
+from mlcli.cli.options import example, filter_option
+from mlcli.cli.output import Output
 
 if TYPE_CHECKING:
     from mlcli.io.options import ReadOptions
@@ -43,13 +42,8 @@ if TYPE_CHECKING:
     metavar="METRIC",
     help="The figure to compare.  [default: accuracy, or rmse for numbers]",
 )
-@loss_option
-@group_option
-@picture_options
-@seed_option
-@jobs_option
 @scheduler_option
-@reading_options
+@experiment_options
 def command(
     sources: tuple[str, ...],
     learners: tuple[str, ...],

@@ -56,8 +56,8 @@ def command(
     format = to or ("arff" if path == "-" else format_of(path))
     data = train = read(fit_on or source, reading)
     if fit_on not in (None, source):
-        from mlcli.cli.learning import read_like
+        from mlcli.io.later import read_later
 
-        data = read_like(source, reading, train.attributes)
+        data = read_later(source, train, reading)
     filtered = filter_batch(steps, train, data, same_labels=format not in ("csv", "tsv"))
     save(filtered, path, [source, fit_on], format=format, lossy=lossy)

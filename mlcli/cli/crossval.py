@@ -1,18 +1,61 @@
 """`mlcli crossval`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
 
+from mlcli.cli.answers import answer_options, check_probabilities
 from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
-from mlcli.cli.learning import Learning, folds_option, learning_options, loss_option, repeats_option
-from mlcli.cli.options import example, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, picture_options
-from mlcli.cli.reading import reading_options
+from mlcli.cli.learning import (
+    Learning,
+    experiment_options,
+    folds_option,
+    learning_options,
+    repeats_option,
+)
+from mlcli.cli.options import example
+from mlcli.cli.output import Output
 from mlcli.cli.verdict import Verdict, verdict_options
 
 if TYPE_CHECKING:
+    from mlcli.core.dataset import Dataset
+    from mlcli.evaluate.evaluation import Evaluation
     from mlcli.io.options import ReadOptions
+    from mlcli.io.read import OpenFile
+
+
+def _check_predictions(path: str | None, has_columns: bool, repeats: int) -> None:
+    if path is None:
+        if has_columns:
+            raise click.UsageError("--keep and --probabilities need --predictions FILE")
+    elif path == "-":
+        raise click.UsageError("the report goes to standard output, so --predictions needs a file")
+    elif repeats > 1:
+        raise click.UsageError("--predictions writes one answer per row, so leave out --repeats")
+
+
+def _answers(
+    path: str,
+    file: "OpenFile",
+    reading: "ReadOptions",
+    data: "Dataset",
+    keep: tuple[str, ...],
+    probabilities: bool,
+) -> Callable[["Evaluation"], bytes]:
+    """What `--predictions` writes. A mistake in `--keep` is found now, before the folds run."""
+    from mlcli.io.typed import input_rows, kept_columns
+    from mlcli.report.predictions import Places, prediction_file
+
+    typed, rows = input_rows(file, reading, data)
+    kept, count = kept_columns(typed, keep) if keep else None, len(typed)
+    return lambda evaluation: prediction_file(
+        evaluation.all_predictions,
+        path,
+        kept=kept,
+        places=Places(rows[evaluation.tested_rows], count),
+        probabilities=probabilities,
+    )
 
 
 @click.command("crossval", epilog=example("mlcli crossval @iris -l knn:k=3 --metric accuracy"))
@@ -29,14 +72,15 @@ if TYPE_CHECKING:
     metavar="K",
     help="The folds that make that choice.",
 )
-@group_option
-@loss_option
+@click.option(
+    "--predictions",
+    metavar="FILE",
+    help="Write each row's out-of-fold answer, as predict does.",
+)
+@answer_options
 @verdict_options
-@picture_options
-@seed_option
-@jobs_option
 @scheduler_option
-@reading_options
+@experiment_options
 def command(
     source: str,
     learning: Learning,
@@ -44,6 +88,9 @@ def command(
     repeats: int,
     vary: tuple[str, ...],
     inner_folds: int,
+    predictions: str | None,
+    keep: tuple[str, ...],
+    probabilities: bool,
     group: str | None,
     loss: str | None,
     verdict: Verdict,
@@ -60,9 +107,16 @@ def command(
     from mlcli.report.results import crossval_report
 
     verdict.parts_named(["crossval"])
-    recipe, data = learning.read(source, reading, group, varied_columns(vary))
+    _check_predictions(predictions, bool(keep) or probabilities, repeats)
+    recipe, data, file = learning.open(source, reading, group, varied_columns(vary))
+    check_probabilities(probabilities, data.class_attribute)
     loss = default_loss(data.task, loss, recipe.decision.costs)
-    output.protect([source, learning.costs, *recipe.files()])
+    output.protect([source, learning.costs, *recipe.files()], predictions)
+    answers = (
+        _answers(predictions, file, reading, data, keep, probabilities) if predictions else None
+    )
+    # The file's text may be as large as the data.
+    del file
     plan = Plan.of(data, folds, repeats, seed)
     note_spoilers(data, divided=True)
     choices = None
@@ -81,4 +135,5 @@ def command(
         {"crossval": evaluation},
         lambda: crossval_report(recipe, evaluation, plan, data.name, loss, choices),
         output,
+        {predictions: lambda: [answers(evaluation)]} if predictions and answers else None,
     )

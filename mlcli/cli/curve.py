@@ -5,10 +5,15 @@ from typing import TYPE_CHECKING
 import click
 
 from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
-from mlcli.cli.learning import Learning, folds_option, learning_options, loss_option, repeats_option
-from mlcli.cli.options import example, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, picture_options
-from mlcli.cli.reading import reading_options
+from mlcli.cli.learning import (
+    Learning,
+    experiment_options,
+    folds_option,
+    learning_options,
+    repeats_option,
+)
+from mlcli.cli.options import example
+from mlcli.cli.output import Output
 
 if TYPE_CHECKING:
     from mlcli.io.options import ReadOptions
@@ -38,13 +43,8 @@ if TYPE_CHECKING:
     metavar="N",
     help="Samples per fold and size, for --bias-variance.",
 )
-@group_option
-@loss_option
-@picture_options
-@seed_option
-@jobs_option
 @scheduler_option
-@reading_options
+@experiment_options
 def command(
     source: str,
     learning: Learning,

@@ -6,12 +6,22 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlcli.cli.options import Decorator, bundle, filter_option
+from mlcli.cli.options import (
+    Decorator,
+    bundle,
+    filter_option,
+    group_option,
+    jobs_option,
+    seed_option,
+    together,
+)
+from mlcli.cli.output import picture_options
+from mlcli.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from mlcli.core.attribute import Attribute
     from mlcli.core.dataset import Dataset
     from mlcli.io.options import ReadOptions
+    from mlcli.io.read import OpenFile
     from mlcli.model.decision import Decision
     from mlcli.model.model import Model
     from mlcli.model.recipe import Recipe
@@ -21,7 +31,7 @@ if TYPE_CHECKING:
 class Deciding:
     costs: str | None
     reject_below: float | None
-    positive: str | None = None
+    positive: str | None
 
     def decision(self) -> "Decision":
         from mlcli.model.decision import Costs, Decision
@@ -32,9 +42,9 @@ class Deciding:
 
 @dataclass(frozen=True)
 class Learning(Deciding):
-    learner: str | None = None
-    filters: tuple[str, ...] = ()
-    reweight: bool = False
+    learner: str | None
+    filters: tuple[str, ...]
+    reweight: bool
 
     def decision(self) -> "Decision":
         return replace(super().decision(), reweight=self.reweight)
@@ -42,23 +52,22 @@ class Learning(Deciding):
     def read(
         self, source: str, reading: "ReadOptions", group: str | None, naming: Iterable[str] = ()
     ) -> tuple["Recipe", "Dataset"]:
+        recipe, data, _ = self.open(source, reading, group, naming)
+        return recipe, data
+
+    def open(
+        self, source: str, reading: "ReadOptions", group: str | None, naming: Iterable[str] = ()
+    ) -> tuple["Recipe", "Dataset", "OpenFile"]:
         """The recipe comes first, so that a mistake in it is reported before a long read."""
         from mlcli.evaluate.examples import examples_for
-        from mlcli.io.read import read
+        from mlcli.io.read import open_file
         from mlcli.model.recipe import Recipe
 
         recipe = Recipe.parse(self.learner, self.filters, self.decision())
-        data = read(source, replace(reading, prefer_numeric_class=recipe.only_regression))
+        file = open_file(source, reading)
+        data = file.read(replace(reading, prefer_numeric_class=recipe.only_regression))
         data = examples_for([recipe], data, group, naming)
-        return recipe.for_data(data), data
-
-
-def read_like(source: str, reading: "ReadOptions", like: tuple["Attribute", ...]) -> "Dataset":
-    """Read test data with the types of the training data."""
-    from mlcli.io.read import read
-
-    untyped = replace(reading, class_column=None, task=None, ignore=(), nominal=(), numeric=())
-    return read(source, replace(untyped, like=like))
+        return recipe.for_data(data), data, file
 
 
 def read_held_out(
@@ -128,6 +137,10 @@ loss_option = click.option(
     type=click.Choice(["zero_one", "squared", "absolute", "cost"]),
     help="The loss to report and select by.  [default: zero_one, cost with --costs, or squared]",
 )
+experiment_options = together(
+    group_option, loss_option, picture_options, seed_option, jobs_option, reading_options
+)
+"""What every command that fits and scores takes: `group`, `loss`, `output`, `seed`, `reading`."""
 model_output_option = click.option(
     "-o", "--output", "model_file", metavar="MODEL", help="Save the model in this file."
 )

@@ -17,6 +17,17 @@ def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
 
 
+def together(*options: Decorator) -> Decorator:
+    """Several options as one decorator. `--help` lists them in this order."""
+
+    def decorate(command: Callback) -> Callback:
+        for add_option in reversed(options):
+            command = add_option(command)
+        return command
+
+    return decorate
+
+
 def bundle(name: str, build: Callable[..., Any], **options: Decorator) -> Decorator:
     """Add several options, and hand the command one argument, `name`, built from their values."""
 
@@ -26,10 +37,7 @@ def bundle(name: str, build: Callable[..., Any], **options: Decorator) -> Decora
             arguments[name] = build(**{key: arguments.pop(key) for key in options})
             command(**arguments)
 
-        decorated: Callback = with_bundle
-        for add_option in reversed(options.values()):
-            decorated = add_option(decorated)
-        return decorated
+        return together(*options.values())(with_bundle)
 
     return decorate
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mlcli.cli.answers import answer_options, check_probabilities
 from mlcli.cli.learning import Deciding, deciding_options
 from mlcli.cli.options import example, jobs_option
 from mlcli.cli.reading import test_reading_options
@@ -12,19 +13,11 @@ from mlcli.cli.reading import test_reading_options
 if TYPE_CHECKING:
     from mlcli.io.options import ReadOptions
 
-keep_option = click.option(
-    "--keep",
-    multiple=True,
-    metavar="COLUMNS",
-    help="Write these columns of DATA, as typed, in place of the row number.",
-)
-
 
 @click.command("predict", epilog=example("mlcli predict iris.model new.csv --probabilities"))
 @click.argument("model_file", metavar="MODEL")
 @click.argument("source", metavar="DATA")
-@keep_option
-@click.option("--probabilities", is_flag=True, help="Add a column p(LABEL) for each label.")
+@answer_options
 @click.option(
     "--explain", is_flag=True, help="Add why: the tree's path, the neighbours or the linear terms."
 )
@@ -59,8 +52,7 @@ def command(
 
     check_outputs([path], [model_file, source, deciding.costs])
     model = load(model_file).deciding(deciding.decision())
-    if probabilities and model.task == "regression":
-        raise click.UsageError(f"{model.target.name!r} is numeric, so there are no probabilities")
+    check_probabilities(probabilities, model.target)
     reading = options_like(model, replace(reading, keep_empty_rows=True))
     data, kept = read_keeping(source, reading, keep)
     data = model.preparation.aligned(data)

@@ -6,17 +6,16 @@ import click
 
 from mlcli.cli.learning import (
     Learning,
+    experiment_options,
     learning_options,
-    loss_option,
     model_files,
     model_output_option,
     read_held_out,
     test_option,
     validation_option,
 )
-from mlcli.cli.options import example, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, picture_options
-from mlcli.cli.reading import reading_options
+from mlcli.cli.options import example
+from mlcli.cli.output import Output
 from mlcli.cli.verdict import Verdict, verdict_options
 
 if TYPE_CHECKING:
@@ -43,18 +42,13 @@ def _axes(text: str, data: "Dataset", *, filtered: bool) -> list[str]:
 @validation_option
 @test_option
 @click.option("--split", metavar="RATIOS", help="Hold rows of DATA out: 50/25/25, or 70/30.")
-@group_option
-@loss_option
 @verdict_options
-@picture_options
 @click.option(
     "--axes",
     metavar="A[,B]",
     help="The attributes to draw on.  [default: the most informative]",
 )
-@seed_option
-@jobs_option
-@reading_options
+@experiment_options
 def command(
     source: str,
     learning: Learning,

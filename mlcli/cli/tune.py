@@ -7,9 +7,9 @@ import click
 from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import (
     Learning,
+    experiment_options,
     folds_option,
     learning_options,
-    loss_option,
     model_files,
     model_output_option,
     read_held_out,
@@ -17,9 +17,8 @@ from mlcli.cli.learning import (
     test_option,
     validation_option,
 )
-from mlcli.cli.options import example, group_option, jobs_option, seed_option
-from mlcli.cli.output import Output, picture_options
-from mlcli.cli.reading import reading_options
+from mlcli.cli.options import example
+from mlcli.cli.output import Output
 from mlcli.cli.verdict import Verdict, verdict_options
 
 if TYPE_CHECKING:
@@ -41,14 +40,9 @@ if TYPE_CHECKING:
 @repeats_option(1)
 @click.option("--show-test", is_flag=True, help="Test every setting, for teaching.")
 @model_output_option
-@group_option
-@loss_option
 @verdict_options
-@picture_options
-@seed_option
-@jobs_option
 @scheduler_option
-@reading_options
+@experiment_options
 def command(
     source: str,
     learning: Learning,

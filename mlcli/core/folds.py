@@ -64,10 +64,7 @@ def held_out_folds(data: Dataset, count: int, random: Random) -> list[Ints]:
     return _pack_groups(data, [1.0] * count, random)
 
 
-def folds(data: Dataset, count: int, seed: int, groups: Floats | None = None) -> Iterator[Fold]:
-    if groups is not None:
-        data = data.reweighted(data.weights)
-        data.groups = groups
+def folds(data: Dataset, count: int, seed: int) -> Iterator[Fold]:
     random = Random(seed)
     tests = held_out_folds(data, count, random)
     everything = np.concatenate(tests)
@@ -92,13 +89,8 @@ def parse_ratios(ratios: str | Sequence[float]) -> list[float]:
     return shares
 
 
-def parts(
-    data: Dataset, ratios: Sequence[float], seed: int, groups: Floats | None = None
-) -> list[Ints]:
+def parts(data: Dataset, ratios: Sequence[float], seed: int) -> list[Ints]:
     """Shuffled, stratified parts whose sizes follow `ratios`. Each row is in exactly one."""
-    if groups is not None:
-        data = data.reweighted(data.weights)
-        data.groups = groups
     random = Random(seed)
     if data.groups is not None:
         return _pack_groups(data, ratios, random)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, offsets
+from mlcli.core.arrays import Ints, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, note
 from mlcli.core.folds import Fold, folds, group_count, held_out_folds
@@ -119,8 +119,3 @@ def pooled(
         starts = offsets(np.array([len(part) for part in parts])).tolist()
         evaluation.folds = [slice(start, end) for start, end in pairwise(starts)]
     return evaluation
-
-
-def without_group(data: Dataset, group: str | int | None) -> tuple[Dataset, Floats | None]:
-    grouped = data.grouped_by(group)
-    return grouped, grouped.groups

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlcli.core.arrays import Ints, row_numbers
 from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, collected_notes
@@ -18,12 +19,22 @@ def read_keeping(
     """The data, and the columns of the same rows that `--keep` lists, if it lists any."""
     file = open_file(source, options)
     data = file.read(options)
-    if not keep:
-        return data, None
-    typed = read_typed(file, options)
+    return data, kept_columns(read_typed(file, options), keep) if keep else None
+
+
+def kept_columns(typed: Dataset, keep: Sequence[str]) -> Dataset:
     if not (columns := listed_columns(typed.names, *keep)):
         raise UsageError("--keep names no column")
-    return data, typed.select(columns)
+    return typed.select(columns)
+
+
+def input_rows(file: OpenFile, options: ReadOptions, data: Dataset) -> tuple[Dataset, Ints]:
+    """The file as typed, with the empty rows that training skips, and where `data`'s rows are."""
+    typed = read_typed(file, replace(options, keep_empty_rows=True))
+    is_read = np.logical_or(len(typed) == len(data), ~np.isnan(typed.cells).all(axis=0))
+    if is_read.sum() != len(data):
+        raise data.error("the rows cannot be numbered; delete the empty rows among them")
+    return typed, row_numbers(is_read)
 
 
 def read_typed(file: OpenFile, options: ReadOptions) -> Dataset:

@@ -56,9 +56,6 @@ class Origin:
         known = self.training
         return known if isinstance(known, Traces) else _traces(known, self.sha256, _SAVED_HASHES)
 
-    def contains(self, data: Dataset) -> bool:
-        return self.trained_rows(data) > 0
-
     def trained_rows(self, data: Dataset) -> int:
         """How many rows of aligned `data` are training rows; 0 if chance explains the matches.
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.significance import SIGNIFICANCE
-from mlcli.experiments.compare import SHARES as SHARES
-from mlcli.experiments.compare import Contest, Standing
+from mlcli.experiments.compare import SHARES, Contest, Standing
 from mlcli.report.document import Block, Cell, Figure, Pictures, Report, Table, percent
 
 OUTCOMES = {"win": "wins", "tie": "ties", "loss": "losses"}

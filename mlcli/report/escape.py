@@ -6,18 +6,6 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])")
 _FORMULA = re.compile(r"'*+\s*+[=+\-@]")
 _NUMBER_OR_SIGN = re.compile(r"\s*(?:[+-][.,]?\d[\d.,]*+(?:[eE][+-]?\d+)?%?|[=+\-@])\s*")
-_LATEX = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    | {char: f"{{{char}}}" for char in "[]*"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-    }
-)
 
 
 def printable(text: str) -> str:
@@ -27,10 +15,6 @@ def printable(text: str) -> str:
 
 def markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", printable(text))
-
-
-def latex(text: str) -> str:
-    return printable(text).translate(_LATEX)
 
 
 def html(text: str) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 
 from mlcli.core.dataset import Dataset
 from mlcli.evaluate.classification import OF_POSITIVE
+from mlcli.experiments.compare import SHARES
 from mlcli.experiments.grade import Grade
 from mlcli.experiments.marking import Marker
-from mlcli.report.compare import SHARES
 from mlcli.report.document import Block, Cell, Report, Table, cell_text, percent, plural
 
 _SHOWN = {

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from mlcli import __version__
 from mlcli.report import escape
 from mlcli.report.document import Block, Report, Table, Verbatim, cell_text
+from mlcli.report.layout import alignments
 from mlcli.report.pictures.export import Image
-from mlcli.report.render import alignments
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MOST_ROOMY_COLUMNS = 12

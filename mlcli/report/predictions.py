@@ -1,7 +1,7 @@
 """The file of answers that `predict` writes: one line per input row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from io import BytesIO
 from typing import Any
 
@@ -19,27 +19,43 @@ from mlcli.report.render import render
 Column = tuple[Attribute, Floats]
 
 
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Which of the `count` input rows each prediction is for, from 0."""
+
+    rows: Ints
+    count: int
+
+    def spread(self, cells: Floats) -> Floats:
+        """In the input's order, with a gap for a row that has no prediction."""
+        column = np.full(self.count, np.nan)
+        column[self.rows] = cells
+        return column
+
+
 def prediction_file(
     predictions: Predictions,
     path: str,
     *,
     format: str | None = None,
     kept: Dataset | None = None,
-    rows: Ints | None = None,
+    places: Places | None = None,
     probabilities: bool = False,
     explanations: Sequence[str] | None = None,
 ) -> bytes:
     """The content of the file `path`: CSV, or JSON if `format`, or else the name, says so.
 
-    `rows` are the input rows that the predictions are for, from 0; by default all, in order.
+    Without `places`, there is a prediction for each input row, in order.
     `kept` holds columns of the whole input, which are written in place of the row numbers.
     """
-    rows = np.arange(len(predictions), dtype=np.int32) if rows is None else rows
     columns = list(_answer_columns(predictions, probabilities, explanations))
+    if places:
+        columns = [(attribute, places.spread(cells)) for attribute, cells in columns]
     if kept is None:
-        columns.insert(0, (Attribute("row"), rows.astype(np.float64) + 1))
+        count = places.count if places else len(predictions)
+        columns.insert(0, (Attribute("row"), np.arange(1.0, count + 1)))
     else:
-        columns[:0] = _kept_columns(kept.take(rows), [each.name for each, _ in columns])
+        columns[:0] = _kept_columns(kept, [each.name for each, _ in columns])
     attributes, cells = [each for each, _ in columns], np.stack([each for _, each in columns])
     name = path.lower()
     if format == "json" or (format is None and name.endswith(".json")):

@@ -8,8 +8,7 @@ from typing import Any
 from mlcli.core.errors import UsageError
 from mlcli.report import escape
 from mlcli.report.document import Block, Cell, Figure, Report, Table, Verbatim, cell_text
-from mlcli.report.layout import alignments as alignments
-from mlcli.report.layout import text_table
+from mlcli.report.layout import alignments, text_table
 
 Highlight = Callable[[str], str]
 

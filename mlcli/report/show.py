@@ -73,6 +73,8 @@ def _provenance(model: Model) -> Iterator[str]:
     yield f"SHA-256:    {origin.sha256}"
     yield f"attributes: {listing(features, 12)}"
     yield f"seed:       {origin.seed}"
+    if decision.positive is not None:
+        yield f"positive:   {decision.positive}"
     if decision.reweight:
         yield "weights:    each class by the cost of its mistakes"
     elif decision.costs:
@@ -86,6 +88,7 @@ def _provenance_json(model: Model) -> dict[str, Any]:
     return setting_json(model.learner, model.preparation.filters) | {
         "class": model.target.name,
         "labels": model.labels,
+        "positive": model.preparation.decision.positive,
         "attributes": [
             {"name": a.name, "type": a.type, "values": a.values} for a in model.attributes
         ],

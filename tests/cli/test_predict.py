@@ -14,7 +14,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.predictions import Predictions
 from mlcli.io.options import ReadOptions
 from mlcli.io.typed import read_keeping
-from mlcli.report.predictions import prediction_file
+from mlcli.report.predictions import Places, prediction_file
 
 NEW = "code,height,price\n007,1,1.10\n010,9,NA\n"
 
@@ -117,9 +117,9 @@ def test_no_cell_is_a_formula(cli, text, written):
 def test_some_rows_in_another_order(tmp_path):
     (tmp_path / "d.csv").write_text("code,x\n01,1\n02,2\n03,3\n")
     _, kept = read_keeping(str(tmp_path / "d.csv"), ReadOptions(), ["code"])
-    unknown, rows = np.full(2, np.nan), np.array([2, 0], np.int32)
+    unknown, places = np.full(2, np.nan), Places(np.array([2, 0], np.int32), 3)
     said = Predictions(Attribute("y"), unknown, np.array([0.5, -4]), np.ones(2), unknown)
-    assert prediction_file(said, "a.csv", rows=rows) == b"row,predicted\n3,0.5\n1,-4\n"
-    packed = prediction_file(said, "a.csv.gz", rows=rows, kept=kept)
-    assert gzip.decompress(packed) == b"code,predicted\n03,0.5\n01,-4\n"
+    assert prediction_file(said, "a.csv", places=places) == b"row,predicted\n1,-4\n2,\n3,0.5\n"
+    packed = prediction_file(said, "a.csv.gz", places=places, kept=kept)
+    assert gzip.decompress(packed) == b"code,predicted\n01,-4\n02,\n03,0.5\n"
     assert prediction_file(said, "a.json").startswith(b'{"predictions": [{"row": 1,')

@@ -45,8 +45,7 @@ def test_parts_are_a_stratified_partition(classes, ratios):
 @given(labels)
 def test_groups_stay_together(classes):
     data, groups = labelled(classes), np.arange(len(classes)) // 3 * 1.0
-    for train, test in folds(data, 3, 1, groups):
+    data.groups = groups
+    for train, test in folds(data, 3, 1):
         assert len(test) and not set(groups[train]) & set(groups[test])
-    assert (
-        sum(len(set(groups[rows])) for rows in parts(data, [2, 1, 1], 1, groups)) == groups[-1] + 1
-    )
+    assert sum(len(set(groups[rows])) for rows in parts(data, [2, 1, 1], 1)) == groups[-1] + 1

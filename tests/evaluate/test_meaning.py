@@ -175,3 +175,9 @@ def test_other_weights_and_weka_s_stay_counts():
 def test_an_unknown_metric_lists_them_all(cli):
     message = cli("crossval", "@iris", "--metric", "zzz").err
     assert all(name in message for name in ("rows", "pr_area", "r2", "mae"))
+
+
+def test_show_names_the_positive_class(cli):
+    cli("train", "@vote", "-l", "majority", "--positive", "democrat", "-o", "m")
+    assert "positive:   democrat" in cli("show", "m").out
+    assert cli("show", "m", "--format", "json").json["positive"] == "democrat"

@@ -12,6 +12,8 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
 from mlcli.core.limits import check_cells
 
+TRUTH_VALUES = {"true": "1", "false": "0"}
+
 
 def align(data: Dataset, attributes: Sequence[Attribute], class_index: int | None) -> Dataset:
     """The columns of `attributes`, in their order and with their label numbers.
@@ -72,6 +74,25 @@ def match_names(names: Sequence[str], known: Sequence[str]) -> list[int | None]:
     ]
 
 
+def match_labels(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:
+    """As `match_names`, but a closing full stop does not count, and True and False are 1 and 0."""
+    found = match_names(labels, known)
+    if None not in found:
+        return found
+    two_valued = all(_as_number(label.removesuffix(".")) in (0, 1) for label in known)
+
+    def meaning(label: str) -> str | float:
+        bare = label.removesuffix(".")
+        return _as_number(bare) if two_valued else bare
+
+    meanings = Counter(map(meaning, known))
+    places = {meaning(label): i for i, label in enumerate(known) if meanings[meaning(label)] == 1}
+    return [
+        places.get(meaning(label)) if place is None else place
+        for label, place in zip(labels, found, strict=True)
+    ]
+
+
 def _folded(name: str) -> str:
     import unicodedata
 
@@ -107,7 +128,7 @@ def relabel(given: Attribute, column: Floats, wanted: Attribute) -> tuple[Attrib
     used = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=len(given.values)) > 0
     labels = list(wanted.values)
     codes = np.full(len(given.values), np.nan)
-    for old, new in enumerate(match_names(given.values, wanted.values)):
+    for old, new in enumerate(match_labels(given.values, wanted.values)):
         if new is not None:
             codes[old] = new
         elif used[old]:
@@ -122,7 +143,7 @@ def _recode(column: Floats, codes: Floats) -> Floats:
 
 def _as_number(label: str) -> float:
     try:
-        return float(label)
+        return float(TRUTH_VALUES.get(label.lower(), label))
     except ValueError:
         return np.nan
 

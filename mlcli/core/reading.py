@@ -19,3 +19,10 @@ class Reading:
     date_format: str = ""
     declared: bool = False
     named: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    """What each column held: `empty`, `words`, `shares` (up to 1), `whole` or other `numbers`."""
+    first_year: int = 1969
+    """The earliest year that two digits could mean."""
+
+    def kind_by_name(self) -> dict[str, str]:
+        return dict(zip(self.columns, self.kinds, strict=False))

@@ -8,19 +8,19 @@ import numpy as np
 from mlcli.core.arrays import Bools, Floats, Longs
 from mlcli.core.attribute import Attribute
 from mlcli.core.errors import DataError, note
-from mlcli.io.numbers import number_label
+from mlcli.io.numbers import is_marker, number_label
 from mlcli.io.source import excerpt
 
 MOST_CODES = 20
 
 
-def are_codes(numbers: Floats, rows: int | None = None) -> bool:
+def are_codes(numbers: Floats, rows: int | None = None, most: int = MOST_CODES) -> bool:
     """Are these a few whole numbers, each on two rows or more on average?"""
     # The first rows settle it for a large column of measurements.
     for some in (numbers[:1000], numbers):
         known = some[~np.isnan(some)]
         distinct = np.unique(known, return_counts=True)[0]
-        if len(distinct) > MOST_CODES or (distinct != np.rint(distinct)).any():
+        if len(distinct) > most or (distinct != np.rint(distinct)).any():
             return False
     return 0 < 2 * len(distinct) <= (len(known) if rows is None else rows)
 
@@ -34,6 +34,8 @@ class Column:
     file: str | None
     line_of: Callable[[int], int] | None
     unit: str = ""
+    mark: str | None = None
+    """The decimal mark that its texts were read with, if one was evident."""
 
     @property
     def name(self) -> str:
@@ -51,6 +53,10 @@ class Column:
     def counts(self) -> Longs:
         """The number of rows that have each text."""
         return np.bincount(self._codes(), minlength=len(self.texts) + 1)[:-1]
+
+    def markers(self) -> Bools:
+        """The texts that mean a missing number."""
+        return np.fromiter(map(is_marker, self.texts), bool, len(self.texts))
 
     def recode(self, cell_of_text: Floats | Sequence[float], attribute: Attribute) -> None:
         self.cells[:] = np.append(cell_of_text, np.nan)[self._codes()]

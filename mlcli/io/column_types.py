@@ -1,6 +1,5 @@
 """Whether a column of text holds numbers, dates or labels."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from unicodedata import normalize
@@ -17,11 +16,8 @@ from mlcli.io.source import excerpt
 
 _SAMPLE = 2000
 _FEW_WORDS = 3
+_FIRST_YEAR = 1940
 _LABELS_HINT = "or read the column as labels with --nominal"
-
-
-def _markers(column: Column) -> Bools:
-    return np.fromiter(map(numbers.is_marker, column.texts), bool, len(column.texts))
 
 
 def _loose_markers(column: Column) -> Bools:
@@ -34,6 +30,7 @@ def _parse(column: Column, options: ReadOptions, mark: str | None) -> tuple[Floa
     mark = options.decimal or numbers.evident_mark(texts[:_SAMPLE]) or mark
     mark = mark or numbers.evident_mark(text for text in texts if "," in text)
     values = numbers.parse_numbers(texts, mark or ".")
+    column.mark = mark
     doubtful = np.array([mark is None and "," in text for text in texts], bool)
     return values, doubtful & ~np.isnan(values)
 
@@ -42,14 +39,14 @@ def _set_numbers(column: Column, values: Floats, doubtful: Bools, hint: str) -> 
     used = column.counts() > 0
     wrong = ~np.isfinite(values) & used
     if wrong.any():
-        wrong &= ~_markers(column)
+        wrong &= ~column.markers()
         loose = wrong & _loose_markers(column)
         if (wrong & ~loose).any():
             raise column.error(wrong & ~loose, f"is not a finite number{hint}")
         if loose.any():
             column.note(f"has {excerpt(column.texts[loose.argmax()])}, which is read as missing")
     if doubtful.any():
-        raise column.error(doubtful, "can be read in two ways; give --decimal . or --decimal ,")
+        raise column.error(doubtful, numbers.TWO_WAYS)
     units = sorted(numbers.units(column.texts))
     if len(units) > 1:
         other = np.array([units[1] in text for text in column.texts])
@@ -91,8 +88,9 @@ def guess_type(column: Column, options: ReadOptions, mark: str | None, is_class:
     if _guess_numbers(column, options, mark, is_class):
         return
     if not options.plain_labels:
-        if _guess_dates(column, options):
+        if read_as_dates(column, options, may_be_labels=is_class):
             return
+        column.relabel([None if text in numbers.NEVER_LABELS else text for text in column.texts])
         _merge_letter_case(column)
     _note_doubtful_labels(column)
     column.as_labels()
@@ -102,11 +100,19 @@ def _guess_numbers(column: Column, options: ReadOptions, mark: str | None, is_cl
     some = [text for text in column.texts[:_SAMPLE] if not numbers.is_marker(text)]
     if some and not any(map(numbers.is_number, some)):
         return False
-    if any(map(numbers.is_long_code, some)) or are_digit_dates(some, options):
+    if any(map(numbers.is_long_code, some)):
+        if all(map(numbers.is_number, some)):
+            column.note(
+                "has too many digits for numbers, so it is read as labels; or give --numeric"
+            )
+        return False
+    if are_digit_dates(some, options):
         return False
     values, doubtful = _parse(column, options, mark)
     counts, fits = column.counts(), ~np.isnan(values)
-    words = ~fits & ~_markers(column)
+    words = ~fits & ~column.markers()
+    # An infinity is no label, but a number that is refused below.
+    words[words] = [not numbers.INFINITY.fullmatch(column.texts[i]) for i in np.flatnonzero(words)]
     number_rows, word_rows = int(counts[fits].sum()), int(counts[words].sum())
     coded = are_codes(values, number_rows)
     if words.any() and (coded or (words & ~_loose_markers(column)).any()):
@@ -137,33 +143,50 @@ def _guess_numbers(column: Column, options: ReadOptions, mark: str | None, is_cl
     return True
 
 
-def _guess_dates(column: Column, options: ReadOptions, like: Attribute | None = None) -> bool:
+def first_year(options: ReadOptions) -> int:
+    """The earliest year that two digits can mean."""
+    return options.trained.first_year if options.like else _FIRST_YEAR
+
+
+def read_as_dates(
+    column: Column, options: ReadOptions, like: Attribute | None = None, may_be_labels: bool = False
+) -> bool:
+    """Read the column as dates if most of its cells are. `like` is the model's attribute.
+
+    A time or a month alone may also be a score or a season, so those count only if all cells fit,
+    and not in a class that `may_be_labels`.
+    """
     if not options.date_format and not any(c.isdigit() for c in "".join(column.texts[:20])):
         return False
     from mlcli.io.date_guess import best_readings
 
-    readings = best_readings(column.texts, options.date_format)
-    if like and like.date_format:
-        # The model's order of day and month settles a tie, and its pattern may be an unusual one.
-        alike = [each for each in readings if each[0][0] == like.date_format[0]]
-        readings = alike or readings or best_readings(column.texts, like.date_format)
+    remembered = (like.date_format, options.trained.date_format) if like else ()
+    readings = best_readings(column.texts, options.date_format, remembered, first_year(options))
     if not readings:
         return False
     pattern, moments = readings[0]
     counts, fits = column.counts(), ~np.isnan(moments)
     wrong = ~fits & (counts > 0)
     if wrong.any():
-        wrong &= ~_markers(column) & ~_loose_markers(column)
+        wrong &= ~column.markers() & ~_loose_markers(column)
     if not like and counts[wrong].sum() > counts[fits].sum():
         return False
+    if not like and "d" not in pattern and pattern != options.date_format:
+        if wrong.any():
+            note(
+                str(column.error(wrong, f"does not fit {pattern}, so the column is read as labels"))
+            )
+        if wrong.any() or may_be_labels:
+            return False
     if wrong.any():
         raise column.error(
             wrong, f"is not a date of the form {pattern}; correct it, {_LABELS_HINT}"
         )
     if len(readings) > 1:
+        choices = " or ".join(f"'{each}'" for each, _ in readings)
         raise column.error(
             fits & (moments != readings[1][1]),
-            f"can be read in two ways; give --date-format '{pattern}' or '{readings[1][0]}'",
+            f"can be read in more than one way; give --date-format {choices}",
         )
     column.recode(moments, Attribute(column.attribute.name, "date", date_format=pattern))
     return True
@@ -202,68 +225,3 @@ def _note_doubtful_labels(column: Column) -> None:
         if (twin := first.setdefault(normalize("NFKC", text.casefold()).rstrip("."), text)) != text:
             column.note(f"has both {excerpt(twin)} and {excerpt(text)}, as different labels")
             break
-
-
-def read_like(
-    column: Column, like: Attribute, options: ReadOptions, mark: str | None, declared: bool
-) -> None:
-    """Give a column of test data the type that the model knows. `declared` labels are never NA."""
-    if like.type == "numeric":
-        _read_in_unit(column, like.unit, options, mark)
-    elif like.type == "date":
-        if not column.attribute.is_number and not _guess_dates(column, options, like):
-            wrong = ~_markers(column) & (column.counts() > 0)
-            if wrong.any():
-                raise column.error(
-                    wrong, f"is not a date such as {like.date_format}, as the model needs"
-                )
-            column.recode(np.full(len(column.texts), np.nan), like)
-        if np.isnan(column.cells).all():
-            column.attribute = like
-    else:
-        column.as_labels()
-        if like.is_nominal:
-            _respell(column, like, declared)
-        column.attribute = Attribute(like.name, like.type, column.texts)
-
-
-def _read_in_unit(column: Column, unit: str, options: ReadOptions, mark: str | None) -> None:
-    if unit.isalpha() and column.texts:
-        column.relabel([re.sub(rf"(?<=[\d.])\s*{unit}$", "", text) for text in column.texts])
-    read_as_numbers(column, options, mark, ", as it must be")
-    if unit and column.unit not in ("", unit):
-        cause = f"is in {column.unit}, but training was in {unit}"
-        raise column.error_at(~np.isnan(column.cells), cause)
-    large = column.cells > 1
-    if unit == "%" and not column.unit and large.sum() > (column.cells <= 1).sum():
-        raise column.error_at(large, "was a percentage in training; write 51% or 0.51, not 51")
-
-
-def _respell(column: Column, like: Attribute, declared: bool) -> None:
-    """A spreadsheet turns the label `007` into `7`, and pandas turns `1` into `1.0`."""
-    known = set(like.values)
-    if known.issuperset(column.texts):
-        return
-    meant: dict[float, list[str]] = {}
-    for label in filter(numbers.PLAIN["."].fullmatch, like.values):
-        if not numbers.is_long_code(label):
-            meant.setdefault(float(label), []).append(label)
-
-    by_case = {} if declared else _labels_by_case(column.texts, like.values)
-
-    def respelled(text: str) -> str | None:
-        if text in known or numbers.is_long_code(text):
-            return text
-        if not declared and text in numbers.MARKERS:
-            return None
-        labels = meant.get(numbers.parse_number(text, "."), []) if meant else []
-        return labels[0] if len(labels) == 1 else by_case.get(text, text)
-
-    column.relabel([respelled(text) for text in column.texts])
-
-
-def _labels_by_case(texts: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
-    """For each text that is one of `labels` typed in another letter case, that label."""
-    known = set(labels)
-    twins = case_twins(list(dict.fromkeys([*labels, *texts])))
-    return {text: group[0] for group in twins if len(known & set(group)) == 1 for text in group}

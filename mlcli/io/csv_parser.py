@@ -17,7 +17,8 @@ from mlcli.core.limits import check_cells
 from mlcli.core.threads import parallel_map, parallel_stream
 from mlcli.io import numbers
 from mlcli.io.arrow import copy_codes, copy_numbers
-from mlcli.io.csv_layout import Layout, Row, is_filled
+from mlcli.io.csv_dialect import Row, is_filled
+from mlcli.io.csv_layout import Layout
 from mlcli.io.options import ReadOptions
 from mlcli.io.source import Text
 
@@ -48,11 +49,7 @@ class Parser:
         content, start = self.text.content, self.layout.start
         size = min(max(PIECE_BYTES, self.width * PIECE_BYTES_PER_COLUMN), _LARGEST_PIECE // 4)
         while start < self.layout.end:
-            end = content.find(b"\n", start + size, self.layout.end) + 1 or self.layout.end
-            quotes = content.count(b'"', start, end) if content.find(b'"', start, end) >= 0 else 0
-            while quotes % 2 and (quote := content.find(b'"', end)) >= 0:
-                end = content.index(b"\n", quote) + 1
-                quotes += content.count(b'"', quote, end)
+            end = min(self.layout.dialect.row_end(content, start, start + size), self.layout.end)
             if end - start > _LARGEST_PIECE:
                 raise self.text.error("a quote is not closed within 1 GiB from here", start)
             yield start, end
@@ -106,7 +103,8 @@ class Parser:
     def _parse(self, piece: Piece) -> list[Any] | set[int]:
         """The piece as Arrow batches, or else the columns in which it has more than numbers."""
         if not self.layout.dialect.loose:
-            table = self._convert(memoryview(self.text.content)[slice(*piece)], pa.float64())
+            content = memoryview(self.text.content)[slice(*piece)]
+            table = self._convert(content, pa.float64(), self.layout.dialect.quoting)
             if table is not None and not self._needs_care(piece, table):
                 return list(table.to_batches())
         tidy = self._tidy(piece)
@@ -120,7 +118,7 @@ class Parser:
         fine = (pa.float64(), pa.int64(), pa.null())
         return {i for i in self.numeric if table.field(i).type not in fine} or set(self.numeric)
 
-    def _convert(self, content: bytes | memoryview, number_type: Any) -> Any:
+    def _convert(self, content: bytes | memoryview, number_type: Any, quoting: bool = True) -> Any:
         """Parse with pyarrow, which infers the number columns' types if `number_type` is None."""
         types = {str(i): number_type if i in self.numeric else _TEXT for i in range(self.width)}
         try:
@@ -130,7 +128,9 @@ class Parser:
                     column_names=list(types), use_threads=False, block_size=len(content) + 1
                 ),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.layout.dialect.delimiter, newlines_in_values=True
+                    delimiter=self.layout.dialect.delimiter,
+                    quote_char='"' if quoting else False,
+                    newlines_in_values=True,
                 ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
@@ -146,12 +146,11 @@ class Parser:
 
     def _needs_care(self, piece: Piece, table: Any) -> bool:
         """pyarrow takes empty rows for data, and lets an open quote swallow the lines below."""
-        content = self.text.content
-        if self.keep_empty_rows and content.count(b"\n", *piece) != table.num_rows:
+        content, dialect = self.text.content, self.layout.dialect
+        has_quotes = dialect.quoting and content.find(b'"', *piece) >= 0
+        if (has_quotes or self.keep_empty_rows) and content.count(b"\n", *piece) != table.num_rows:
             return True
-        if content.find(b'"', *piece) >= 0 and (
-            content.count(b"\n", *piece) != table.num_rows or content.count(b'"', *piece) % 2
-        ):
+        if has_quotes and dialect.ends_in_quotes(content, *piece):
             return True
         if any(table.column(index).null_count == 0 for index in islice(self.numeric, 20)):
             return False
@@ -174,6 +173,10 @@ class Parser:
         needed = max((i + 1 for i, name in enumerate(self.layout.names) if name), default=0)
         ends = [offset for offset, _ in records[1:]] + [piece[1]]
         for (offset, row), end in zip(records, ends, strict=False):
+            if delimiter == "\t" and is_filled(row[self.width :]):
+                # A doubled tab, if the row has just enough cells without the empty ones.
+                filled = [cell for cell in row if cell.strip()]
+                row = filled if len(filled) == self.width else row
             if (len(row) < needed and is_filled(row)) or is_filled(row[self.width :]):
                 cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
                 cause = f"the row has {cells}, but the table has {self.width} columns"
@@ -196,7 +199,10 @@ class Parser:
         ]
 
     def line_of(self, row: int) -> int:
+        return self.text.line_at(self.offset_of(row))
+
+    def offset_of(self, row: int) -> int:
         index = bisect_right(self.first_rows, row) - 1
         records = self._records(self.pieces[index])
         offset, _ = next(islice(records, row - self.first_rows[index], None), self.pieces[index])
-        return self.text.line_at(offset)
+        return offset

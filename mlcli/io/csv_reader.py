@@ -1,6 +1,5 @@
 """Reading a CSV file: its layout, then its cells, then what they mean."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,27 +7,37 @@ import numpy as np
 from mlcli.core.attribute import Attribute
 from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import DataError, listing, note
+from mlcli.core.errors import listing, note
 from mlcli.io import numbers
 from mlcli.io.column import Column
 from mlcli.io.column_types import are_digit_dates
-from mlcli.io.csv_layout import Layout, default_name, guess_layout
+from mlcli.io.csv_decimal import may_group_thousands, sample_mark, table_mark
+from mlcli.io.csv_footer import count_summaries
+from mlcli.io.csv_header import default_name
+from mlcli.io.csv_layout import Layout, guess_layout
 from mlcli.io.csv_parser import Parser
 from mlcli.io.options import ReadOptions
-from mlcli.io.settle import likes_by_position, settle
+from mlcli.io.settle import likes_by_position, settle, with_remembered_words
 from mlcli.io.source import Text
 
 
 def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
+    options = with_remembered_words(options)
     layout = guess_layout(text, options)
     names = _complete(layout.names)
-    mark = options.decimal or numbers.evident_mark(c for row in layout.sample for c in row[:200])
+    mark = sample_mark(layout, names, options)
     numeric = _number_columns(layout, names, options, mark or ".")
-    if mark is None and not options.as_typed and layout.dialect.delimiter == ";":
-        _check_thousands(text, layout, names, numeric, options)
+    if in_doubt := mark is None and not options.as_typed and may_group_thousands(text, layout):
+        numeric = {index for index in numeric if not layout.names[index]}
     parser = Parser(text, layout, mark or ".", numeric, options)
     found = _table(parser, names, name)
-    _check_stray_rows(found, parser)
+    _check_header_is_not_repeated(found, text, layout)
+    if in_doubt:
+        mark = table_mark(found, parser, options)
+    if summaries := count_summaries(found, mark or "."):
+        end = parser.offset_of(len(found) - summaries)
+        note(f"{text.file}: the totals or means from line {text.line_at(end)} on are left out")
+        return read_csv(Text(text.content[:end], text.file), options, name)
     dropped = [
         i for i, name in enumerate(layout.names) if not name and _is_filler(found, i, layout)
     ]
@@ -64,21 +73,6 @@ def _as_typed(
     data = settle(found, chosen, declared=True, dropped=dropped, decimal=mark)
     data.reading = replace(data.reading, declared=False)
     return data
-
-
-def _check_thousands(
-    text: Text, layout: Layout, names: list[str], numeric: set[int], options: ReadOptions
-) -> None:
-    """Where spreadsheets separate by semicolons, they also write 1500 as `1.500`."""
-    wanted = numeric.difference(listed_columns(names, *options.ignore))
-    if options.like:
-        wanted &= likes_by_position(names, options).keys()
-    for cell in (row[i] for row in layout.sample for i in sorted(wanted) if i < len(row)):
-        if numbers.could_be_thousands(cell):
-            raise text.error(
-                f"{cell!r} can be read in two ways; give --decimal . or --decimal ,",
-                text.content.find(cell.encode(), layout.start),
-            )
 
 
 def _note_marker_labels(data: Dataset) -> None:
@@ -141,26 +135,10 @@ def _is_filler(found: Dataset, index: int, layout: Layout) -> bool:
     return True
 
 
-def _check_stray_rows(found: Dataset, parser: Parser) -> None:
-    """Point out a header that is repeated, as when files are joined, or a last row of totals."""
-    worded = [i for i, a in enumerate(found.attributes) if a.values]
-    text, layout = parser.text, parser.layout
+def _check_header_is_not_repeated(found: Dataset, text: Text, layout: Layout) -> None:
+    """As it is when files are joined."""
     named = [each for each, name in zip(found.attributes, layout.names, strict=True) if name]
-    if layout.header and len(named) > 1 and all(each.name in each.values for each in named):
-        again = text.content.find(b"\n" + layout.header, layout.start - 1)
+    if layout.header and len(named) > 1 and all(each.values for each in named):
+        again = text.content.find(b"\n" + layout.header, layout.start - 1, layout.end)
         if again >= 0:
             raise text.error("the header is repeated here; delete this line", again + 1)
-    for attribute, cells in ((found.attributes[i], found.cells[i]) for i in worded[:2]):
-        word = attribute.text(cells[-1]).strip()
-        if re.fullmatch("(?i)(grand )?totals?:?|sum", word) and (cells == cells[-1]).sum() == 1:
-            if _last_row_is_the_sum(found):
-                cause = "this row holds the totals of those above; delete it"
-                raise DataError(cause, found.source, parser.line_of(len(found) - 1))
-            note(f"{found.source}: the last row says {word!r}, but is read as data like any other")
-
-
-def _last_row_is_the_sum(found: Dataset) -> bool:
-    columns = (
-        cells for a, cells in zip(found.attributes, found.cells, strict=True) if not a.values
-    )
-    return any(c[-1] and np.isclose(np.nansum(c[:-1]), c[-1], rtol=1e-3, atol=0) for c in columns)

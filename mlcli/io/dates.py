@@ -27,6 +27,8 @@ _RANGES = {
 _ZONE_HOURS = {
     **{"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "JST": 9, "NZST": 12, "NZDT": 13},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"WET": 0, "WEST": 1, "BST": 1, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2, "HKT": 8, "SGT": 8},
+    **{"KST": 9, "AWST": 8, "AEST": 10, "AEDT": 11, "AKST": -9, "AKDT": -8, "HST": -10, "BRT": -3},
 }
 _ZONE = rf"(?:GMT|UTC)?[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?|{'|'.join(_ZONE_HOURS)}"
 _UTC = {"z": "UTC", "Z": "+0000", "X": "Z"}
@@ -35,8 +37,13 @@ _MOST_FIELDS = 24
 
 
 class DatePattern:
-    def __init__(self, pattern: str) -> None:
-        """Raises ValueError if the pattern cannot be used."""
+    def __init__(self, pattern: str, first_year: int = 1969) -> None:
+        """Raises ValueError if the pattern cannot be used.
+
+        A year of two digits lies in the century from `first_year`, by default as in POSIX. Java's
+        century moves with the clock, which would change results from one day to the next.
+        """
+        self._first_year = first_year
         self._fields: list[str] = []
         pieces = [self._piece(match) for match in _PIECE.finditer(pattern[:500])]
         if len(self._fields) > _MOST_FIELDS or len(pattern) > 500:
@@ -81,7 +88,7 @@ class DatePattern:
     def _parts(self, groups: list[tuple[Any, ...]]) -> dict[str, Longs]:
         parts: dict[str, Longs] = {}
         for field, words in zip(self._fields, zip(*groups, strict=True), strict=True):
-            number = {word: _reader(field)(word) for word in set(words)}
+            number = {word: _reader(field, self._first_year)(word) for word in set(words)}
             parts[field[0]] = np.fromiter(map(number.__getitem__, words), np.int64)
         return parts
 
@@ -182,19 +189,16 @@ def _expression(field: str, abuts: bool) -> str:
     return "|".join(dict.fromkeys(w for name in _NAMES[field[0]] for w in (name, name[:3])))
 
 
-def _reader(field: str) -> Callable[[str], int]:
+def _reader(field: str, first_year: int) -> Callable[[str], int]:
     if field in ("y", "yy"):
-        return _year
+        return lambda word: (
+            first_year + (int(word) - first_year) % 100 if len(word) == 2 else int(word)
+        )
     if _is_number(field):
         return int
     if field[0] in _UTC:
         return _zone_minutes
     return lambda word: [n[:3].lower() for n in _NAMES[field[0]]].index(word[:3].lower()) + 1
-
-
-def _year(word: str) -> int:
-    """Two digits mean 1969 to 2068, as in POSIX. Java's window moves with the clock."""
-    return int(word) if len(word) != 2 else 1969 + (int(word) - 69) % 100
 
 
 def _zone_minutes(word: str) -> int:

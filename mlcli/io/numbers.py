@@ -11,8 +11,12 @@ BLANKS = ("", "?")
 """Missing in any column."""
 MARKERS = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "#N/A", "<NA>", "NaT", "NULL", "null", r"\N")
 """Missing among numbers or dates."""
+NEVER_LABELS = ("NaN", "nan", "#N/A", "<NA>", "NaT", r"\N")
+"""The markers that only programs write, which are missing among labels too."""
 LOOSE_MARKERS = ("na", "n.a.", "none", "nil", "missing", "-", "--", "\u2013", "\u2014", ".")
 """Missing among measurements, in any letter case, but labels among a few codes."""
+INFINITY = re.compile(r"(?i)[+-]?(inf|infinity|∞)|#DIV/0!|#NUM!")
+TWO_WAYS = "can be read in two ways; give --decimal . or --decimal ,"
 
 _PLAIN = r"[+-]?(?:\d++{0}?\d*+|{0}\d++)(?:[eE][+-]?\d++)?"
 PLAIN = {mark: re.compile(_PLAIN.format(re.escape(mark)), re.ASCII) for mark in ".,"}

@@ -6,21 +6,31 @@ from dataclasses import replace
 import numpy as np
 
 from mlcli.core.align import match_names
+from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.columns import find_column, listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.core.reading import Reading
 from mlcli.io.column import Column, are_codes
-from mlcli.io.column_types import guess_type, read_as_numbers, read_like
+from mlcli.io.column_like import read_like
+from mlcli.io.column_types import first_year, guess_type, read_as_numbers
 from mlcli.io.numbers import parse_number
 from mlcli.io.options import ReadOptions
+
+_MOST_POSSIBLE_CODES = 200
 
 
 def likes_by_position(names: Sequence[str], options: ReadOptions) -> dict[int, Attribute]:
     """The model's attribute for each column that has one."""
     positions = match_names([like.name for like in options.like], names)
     return {i: like for i, like in zip(positions, options.like, strict=True) if i is not None}
+
+
+def with_remembered_words(options: ReadOptions) -> ReadOptions:
+    """What meant a missing value in training still does."""
+    missing = tuple(dict.fromkeys((*options.missing, *options.trained.missing)))
+    return replace(options, missing=missing)
 
 
 def settle(
@@ -36,6 +46,7 @@ def settle(
 
     `dropped` columns are no attributes, but count in the numbers that the user gives.
     """
+    options = with_remembered_words(options)
     names, cells = found.names, found.cells
     nominal, numeric, ignored = (
         set(listed_columns(names, *lists))
@@ -59,47 +70,73 @@ def settle(
             )
         (nominal if options.task == "classification" else numeric).add(target)
     likes = likes_by_position(names, options)
-    attributes = []
+    trained_kinds = options.trained.kind_by_name()
+    left_out = sorted({*ignored, *dropped})
+    kinds = _kinds([found.attributes[index] for index in left_out], cells[left_out])
+    attributes, shown = [], decimal
     for position, index in enumerate(kept):
         column = Column(found.attributes[index], cells[index], found.source, line_of)
         untyped = not declared and column.attribute.type == "string"
-        if untyped:
-            _tidy(column, options)
-        elif column.attribute.type == "numeric":
-            for marker in options.missing:
-                column.cells[column.cells == parse_number(marker, decimal or ".")] = np.nan
+        _blank_missing_words(column, options, untyped, decimal)
         if index in nominal:
             column.as_labels()
         elif index in numeric:
             read_as_numbers(column, options, decimal, "; correct it, or name it with --missing")
         elif like := likes.get(index):
-            read_like(column, like, options, decimal, declared)
+            read_like(column, like, trained_kinds.get(like.name), options, decimal, declared)
         elif options.like and untyped:
             column.as_labels()
         elif not declared:
             may_be_labels = index == target and not options.prefer_numeric_class
             if untyped:
                 guess_type(column, options, decimal, may_be_labels)
-            if may_be_labels and column.attribute.type == "numeric" and are_codes(column.cells):
-                column.as_labels()
-        in_unit = column.unit and column.attribute.type == "numeric"
-        attributes.append(
-            replace(column.attribute, unit=column.unit) if in_unit else column.attribute
-        )
+            if may_be_labels and column.attribute.type == "numeric":
+                _read_codes_as_labels(column, options)
+        if column.attribute.type == "numeric" and (column.unit or column.mark):
+            column.attribute = replace(column.attribute, unit=column.unit)
+            shown = shown or column.mark
+        attributes.append(column.attribute)
         if position != index:
             cells[position] = column.cells
     class_index = None if target is None else kept.index(target)
     data = found.with_columns(attributes, cells[: len(kept)], class_index)
+    kind_of = dict(zip(left_out + kept, kinds + _kinds(attributes, data.cells), strict=True))
     data.reading = Reading(
         columns=tuple(names),
-        decimal=decimal or "",
+        decimal=shown or "",
         missing=options.missing,
         date_format=options.date_format or "",
         # Only delimited text has lines; the numbers of a data frame are typed already.
         declared=declared or line_of is None,
         named=named,
+        kinds=tuple(kind_of[index] for index in range(len(names))),
+        first_year=Reading.first_year if declared else first_year(options),
     )
     return data
+
+
+def _read_codes_as_labels(column: Column, options: ReadOptions) -> None:
+    """A class of a few whole numbers is labels. With more of them, it may be either."""
+    if are_codes(column.cells):
+        column.as_labels()
+    elif not options.like and are_codes(column.cells, most=_MOST_POSSIBLE_CODES):
+        column.note("is read as numbers to predict; if they are codes, give --task classification")
+
+
+def _kinds(attributes: Sequence[Attribute], cells: Floats) -> list[str]:
+    """What each column holds. Its first rows say whether its numbers are whole."""
+    largest = np.fmax.reduce(cells, axis=1, initial=-np.inf).tolist()
+    first = np.nan_to_num(cells[:, :16])
+    whole = (first == np.rint(first)).all(axis=1).tolist()
+
+    def kind(attribute: Attribute, largest: float, whole: bool) -> str:
+        if largest == -np.inf:
+            return "empty"
+        if attribute.type != "numeric":
+            return "" if any(each[:1].isdigit() for each in attribute.values[:3]) else "words"
+        return "shares" if largest <= 1 else "whole" if whole else "numbers"
+
+    return list(map(kind, attributes, largest, whole))
 
 
 def _class_position(names: list[str], kept: list[int], column: str | int | None) -> int | None:
@@ -113,6 +150,12 @@ def _class_position(names: list[str], kept: list[int], column: str | int | None)
     return position
 
 
-def _tidy(column: Column, options: ReadOptions) -> None:
-    blanks = {"", "?", *options.missing}
-    column.relabel([None if text in blanks else text for text in map(str.strip, column.texts)])
+def _blank_missing_words(
+    column: Column, options: ReadOptions, untyped: bool, decimal: str | None
+) -> None:
+    if untyped:
+        blanks = {"", "?", *options.missing}
+        column.relabel([None if text in blanks else text for text in map(str.strip, column.texts)])
+    elif column.attribute.type == "numeric":
+        for marker in options.missing:
+            column.cells[column.cells == parse_number(marker, decimal or ".")] = np.nan

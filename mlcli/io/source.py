@@ -1,17 +1,23 @@
 """From a file's name to its text."""
 
+import codecs
 import sys
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from mlcli.core.errors import DataError, UsageError
+from mlcli.core.errors import DataError, UsageError, note
 from mlcli.io import limits
 from mlcli.io.bundled import locate
 
 _PIECE = 1 << 22
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "cp1252"]
+_BYTE_ORDER_MARKS: dict[str, bytes | tuple[bytes, bytes]] = {
+    "utf-8": codecs.BOM_UTF8,
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save the table as CSV",
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save the table as CSV",
@@ -122,7 +128,9 @@ def _unpack(packed: bytes, file: str) -> bytes:
 
 
 def _as_utf8(raw: bytes, encoding: str | None, file: str) -> bytes:
-    if encoding:
+    """A byte-order mark is binding: it wins over `encoding`, which may be meant for another file."""
+    marked = (name for name, mark in _BYTE_ORDER_MARKS.items() if raw.startswith(mark))
+    if encoding := next(marked, encoding):
         try:
             return raw.decode(encoding).removeprefix("\ufeff").encode()
         except LookupError:
@@ -140,6 +148,10 @@ def _as_utf8(raw: bytes, encoding: str | None, file: str) -> bytes:
     match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise DataError("this is not UTF-8, UTF-16 or Windows-1252 text; give --encoding", file)
+    if match.encoding != "utf_8":
+        note(
+            f"{file} is not UTF-8, so it is read as Windows-1252; if that is wrong, give --encoding"
+        )
     return str(match).encode()
 
 

@@ -12,12 +12,8 @@ from mlcli.io import limits
 from mlcli.io.bundled import locate
 
 _PIECE = 1 << 22
-_ENCODINGS = ["utf_8", "cp1252"]
-_BYTE_ORDER_MARKS: dict[str, bytes | tuple[bytes, bytes]] = {
-    "utf-8": codecs.BOM_UTF8,
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a spreadsheet or a zip archive; save the table as CSV",
     b"\xd0\xcf\x11\xe0": "a spreadsheet; save the table as CSV",
@@ -128,31 +124,40 @@ def _unpack(packed: bytes, file: str) -> bytes:
 
 
 def _as_utf8(raw: bytes, encoding: str | None, file: str) -> bytes:
-    """A byte-order mark is binding: it wins over `encoding`, which may be meant for another file."""
-    marked = (name for name, mark in _BYTE_ORDER_MARKS.items() if raw.startswith(mark))
-    if encoding := next(marked, encoding):
-        try:
-            return raw.decode(encoding).removeprefix("\ufeff").encode()
-        except LookupError:
-            raise UsageError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
-        except UnicodeError as error:
-            line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise DataError(f"this is not {encoding} text", file, line) from None
     # ASCII is UTF-8 already, and most files are ASCII: they need no second copy.
-    if raw.isascii():
+    if not encoding and raw.isascii():
         return raw
+    text, used = _decode_as(raw, encoding, file) if encoding else _decode(raw, file)
+    if not codecs.lookup(used).name.startswith("utf"):
+        if raw.startswith(_BYTE_ORDER_MARKS):
+            cause = f"not {used}; leave --encoding out" if encoding else "but it is damaged"
+            raise DataError(f"its byte-order mark says that this is Unicode text, {cause}", file)
+        if not encoding:
+            note(f"{file} is not UTF-8, so it is read as Windows-1252; or give --encoding")
+    return text.removeprefix("\ufeff").encode()
+
+
+def _decode_as(raw: bytes, encoding: str, file: str) -> tuple[str, str]:
+    try:
+        return raw.decode(encoding), encoding
+    except LookupError:
+        raise UsageError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
+    except UnicodeError as error:
+        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise DataError(f"this is not {encoding} text", file, line) from None
+
+
+def _decode(raw: bytes, file: str) -> tuple[str, str]:
+    """The text, and the encoding that it was in."""
     from charset_normalizer import from_bytes
 
-    # Tables look like noise to its scores for prose, so take the first encoding that fits at all.
-    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    # Tables look like noise to its scores for prose, so it gets no sample to score.
+    match = from_bytes(
+        raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise DataError("this is not UTF-8, UTF-16 or Windows-1252 text; give --encoding", file)
-    if match.encoding != "utf_8":
-        note(
-            f"{file} is not UTF-8, so it is read as Windows-1252; if that is wrong, give --encoding"
-        )
-    return str(match).encode()
+    return str(match), match.encoding
 
 
 def _check_lines(text: Text) -> None:

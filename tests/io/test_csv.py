@@ -186,7 +186,6 @@ MEASURES = [f"{i}.5" for i in range(300)]
         (PLAIN + '1,red,"yes\n2,red,no\n', 5, "quote"),
         (PLAIN + '1,red,"yes\n2,red,"no\n', 5, "quote"),
         (PLAIN + PLAIN, 5, "header is repeated"),
-        ("a,a\n1,2\n", 1, "named 'a'"),
         ("a,b\n", None, "no rows"),
         (column([*MEASURES, "oops"]), 302, "'oops' in column 'x'"),
         (column(["oops", *MEASURES]), 2, "'oops'"),

@@ -22,7 +22,7 @@ def column(data, index=0):
 
 def test_a_point_between_semicolons_may_separate_thousands(read):
     text = "price;buy\n900;no\n1.500;yes\n"
-    with pytest.raises(mlcli.DataError, match=r"line 3: '1\.500' can be read in two ways"):
+    with pytest.raises(mlcli.DataError, match=r"line 3: '1\.500' in column 'price' can be read in two ways"):
         read(text)
     assert column(read(text, decimal=",")) == [900, 1500]
     assert column(read(text + "0.25;no\n")) == [900, 1.5, 0.25]

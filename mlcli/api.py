@@ -33,13 +33,14 @@ def read(
     encoding: str | None = None,
     decimal: str | None = None,
     date_format: str | None = None,
+    sheet: str | None = None,
     missing: Columns = (),
     nominal: Columns = (),
     numeric: Columns = (),
     ignore: Columns = (),
     like: Model | Dataset | None = None,
 ) -> Dataset:
-    """Read an ARFF or CSV file, a bundled `@name`, or a pandas or Arrow table.
+    """Read a data file, a bundled `@name`, or a pandas or Arrow table.
 
     With `like`, the columns take the types that they have in that model or data set.
     """
@@ -55,6 +56,7 @@ def read(
         encoding=encoding,
         decimal=decimal,
         date_format=date_format,
+        sheet=sheet,
         missing=names(missing),
         nominal=names(nominal),
         numeric=names(numeric),

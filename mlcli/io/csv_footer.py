@@ -110,7 +110,7 @@ def count_summaries(found: Dataset, mark: str) -> int:
 
 
 def _summary_word(found: Dataset, row: int) -> tuple[int, str] | None:
-    """The column and text of the row's first word, if that names a summary and is in no other row."""
+    """The row's first word with its column, if it names a summary and no other row has it."""
     for index, attribute in enumerate(found.attributes[:_MOST_COLUMNS]):
         cells = found.cells[index]
         if attribute.values and (word := attribute.text(cells[row]).strip()) not in numbers.BLANKS:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import mlcli
+from mlcli.core.errors import Note
 
 
 @pytest.fixture
@@ -22,7 +23,9 @@ def column(data, index=0):
 
 def test_a_point_between_semicolons_may_separate_thousands(read):
     text = "price;buy\n900;no\n1.500;yes\n"
-    with pytest.raises(mlcli.DataError, match=r"line 3: '1\.500' in column 'price' can be read in two ways"):
+    with pytest.raises(
+        mlcli.DataError, match=r"line 3: '1\.500' in column 'price' can be read in two ways"
+    ):
         read(text)
     assert column(read(text, decimal=",")) == [900, 1500]
     assert column(read(text + "0.25;no\n")) == [900, 1.5, 0.25]
@@ -52,8 +55,9 @@ def test_test_data_keeps_to_the_unit_of_training(read, tmp_path):
 
 
 def test_a_row_of_totals_is_no_data(read):
-    with pytest.raises(mlcli.DataError, match="line 5: this row holds the totals"):
-        read("name,x,y\nann,1,2.5\nbob,2,4\ncy,4,7\nTotal,7,13.5\n")
+    with pytest.warns(Note, match="totals or means from line 5 on are left out"):
+        data = read("name,x,y\nann,1,2.5\nbob,2,4\ncy,4,7\nTotal,7,13.5\n")
+    assert data.to_rows() == [["ann", 1, 2.5], ["bob", 2, 4], ["cy", 4, 7]]
 
 
 def test_frames_take_missing_markers_and_intervals():

@@ -1,7 +1,7 @@
 """Holte's 1R: the best rule that looks at a single attribute."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +16,7 @@ from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.core.threads import parallel_stream
 from mlcli.learners.oner_kernel import fill_buckets
+from mlcli.learners.oner_weka import unseen_as_first
 
 _THREADED_ROWS = 5_000
 
@@ -139,17 +140,26 @@ class OneR(Learner):
         return -self.min_bucket
 
     def fit(self, data: Dataset, context: Context) -> Rule:
-        data = data.labelled() if self.compat == "weka" else levelled(data.labelled())
+        data = data.labelled()
+        if self.compat != "weka":
+            return self._best_rule(levelled(data))
+        rule = self._best_rule(data)
+        if rule.attribute is None:
+            return rule
+        return replace(rule, labels=unseen_as_first(rule.labels, data, rule.attribute), default=0)
+
+    def _best_rule(self, data: Dataset) -> Rule:
+        """Of each attribute's rule, the one that gets the most weight right."""
         classes, totals = data.target.astype(np.int32), data.class_weights()
         majority = int(totals.argmax())
-        default = 0 if self.compat == "weka" else majority
         apply = parallel_stream if len(data) > _THREADED_ROWS else map
-        rules = apply(lambda index: self._rule(data, classes, index, default), data.feature_indices)
+        rules = apply(lambda j: self._rule(data, classes, j, majority), data.feature_indices)
         correct, total = float(totals[majority]), float(data.weights.sum())
         constant = Rule(None, None, classes[:0].copy(), None, majority, len(totals), correct, total)
         return max(filter(None, rules), key=lambda rule: rule.correct, default=constant)
 
     def _rule(self, data: Dataset, classes: Ints, index: int, default: int) -> Rule | None:
+        """The majority class for each of an attribute's values, or each of its intervals."""
         attribute, count = data.attributes[index], len(data.class_attribute.values)
         values, weights = data.column(index), data.weights
         absent = np.isnan(values)

@@ -9,11 +9,11 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.rounding import is_rounding, varies
-from mlcli.core.threads import parallel_map
 from mlcli.learners.sums.moments import moments, numeric_columns
+from mlcli.learners.sums.slots import Slots
 
-_GAP_IN_DEVIATIONS = 6
-_SMALLEST_DEVIATION = 1e-300
+GAP_IN_DEVIATIONS = 6
+SMALLEST_DEVIATION = 1e-300
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,15 @@ class Gaussians:
     weights: Floats
     precisions: Floats | None
 
+    def places(self, slots: Slots) -> list[tuple[bool, int]]:
+        """For each attribute in turn: whether it is numeric, and its place here or in `slots`."""
+        places = {
+            index: (is_number, position)
+            for is_number, indices in ((True, self.attributes), (False, slots.attributes))
+            for position, index in enumerate(indices.tolist())
+        }
+        return [places[index] for index in sorted(places)]
+
     def check(self, schema: Schema) -> None:
         numbers = [i for i, each in enumerate(schema[:-1]) if each.is_number]
         shape = (len(schema[-1].values), len(numbers))
@@ -37,7 +46,7 @@ class Gaussians:
         require(
             self.attributes.tolist() == numbers
             and all(each.shape == shape and np.isfinite(each).all() for each in tables)
-            and (self.deviations >= _SMALLEST_DEVIATION).all()
+            and (self.deviations >= SMALLEST_DEVIATION).all()
             and precisions.shape == shape[1:]
             and (precisions > 0).all(),
             "the means and deviations do not fit the attributes",
@@ -45,7 +54,7 @@ class Gaussians:
 
 
 def exact_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
-    """Maximum likelihood, wherever that gives a distribution."""
+    """Each class's mean and deviation, by maximum likelihood wherever that gives a curve."""
     columns = numeric_columns(data)
     found = moments(data, columns, classes, count)
     known = found.weights > 0
@@ -63,36 +72,7 @@ def exact_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
     flat = np.flatnonzero(borrowed == np.inf)
     values = np.sort(np.where(known[:, flat], means[:, flat], np.nan), axis=0)
     gaps = np.diff(values, axis=0).min(0, where=varies(values[:-1], values[1:]), initial=np.inf)
-    borrowed[flat] = gaps / _GAP_IN_DEVIATIONS
+    borrowed[flat] = gaps / GAP_IN_DEVIATIONS
     deviations = np.where(deviations > 0, deviations, np.where(borrowed < np.inf, borrowed, 1))
-    deviations = np.maximum(deviations, _SMALLEST_DEVIATION)
+    deviations = np.maximum(deviations, SMALLEST_DEVIATION)
     return Gaussians(columns, means, deviations, found.weights, None)
-
-
-def rounded_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
-    """WEKA's estimates, from values rounded to the mean gap between the distinct ones."""
-    columns = numeric_columns(data)
-    means, deviations, totals = np.zeros((3, count, len(columns)))
-    precisions = np.zeros(len(columns))
-
-    def estimate(position: int) -> None:
-        values = data.column(columns[position])
-        known = ~np.isnan(values)
-        values, groups, weights = values[known], classes[known], data.weights[known]
-        with np.errstate(all="ignore"):
-            gaps = np.diff(np.sort(values))
-            precision = gaps.cumsum()[-1] / np.count_nonzero(gaps) if gaps.any() else 0.01
-            values = np.rint(values / precision) * precision
-            total, first, second = (
-                np.bincount(groups, each, count)
-                for each in (weights, values * weights, values * values * weights)
-            )
-            divisor = np.where(total > 0, total, 1)
-            spread = np.sqrt(np.abs(second - first / divisor * first) / divisor)
-        precisions[position], totals[:, position] = precision, total
-        means[:, position] = first / divisor
-        floor = max(precision / _GAP_IN_DEVIATIONS, _SMALLEST_DEVIATION)
-        deviations[:, position] = np.maximum(spread, floor)
-
-    parallel_map(estimate, range(len(columns)))
-    return Gaussians(columns, means, deviations, totals, precisions)

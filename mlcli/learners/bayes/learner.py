@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.learner import Context, Learner
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
-from mlcli.learners.bayes.gaussians import exact_gaussians, rounded_gaussians
+from mlcli.learners.bayes.gaussians import exact_gaussians
 from mlcli.learners.bayes.predictor import NaiveBayes
+from mlcli.learners.bayes.weka import rounded_gaussians, rows_with_a_class
 from mlcli.learners.sums.slots import Slots
 
 
@@ -41,13 +41,11 @@ class Bayes(Learner):
 
     def fit(self, data: Dataset, context: Context) -> NaiveBayes:
         as_weka = self.compat == "weka"
-        # In WEKA a row without weight still counts towards the precision.
-        data = (
-            data.take(row_numbers(~np.isnan(data.target))) if as_weka else levelled(data.labelled())
-        )
+        data = rows_with_a_class(data) if as_weka else levelled(data.labelled())
         classes, count = data.target.astype(np.int32), len(data.class_attribute.values)
         check_cells(count, 8 * len(data.attributes), "naive Bayes", data.source)
         totals = np.bincount(classes, data.weights, count)
+        # Only WEKA gives a chance to a class that has no rows.
         priors = totals + (self.prior == "laplace") * (as_weka | (totals > 0))
         with np.errstate(all="ignore"):
             gaussians = (rounded_gaussians if as_weka else exact_gaussians)(data, classes, count)

@@ -10,15 +10,12 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.digits import number_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
-from mlcli.learners.bayes.density_kernel import (
-    add_log_densities,
-    multiply_in,
-    write_bin_likelihoods,
-)
+from mlcli.learners.bayes.density_kernel import add_log_densities
 from mlcli.learners.bayes.gaussians import Gaussians
+from mlcli.learners.bayes.weka import by_products
 from mlcli.learners.sums.blocks import each_block, window, write_probabilities
 from mlcli.learners.sums.slots import Slots
-from mlcli.learners.sums.sums_kernel import add_from_slots, write_shares
+from mlcli.learners.sums.sums_kernel import add_from_slots
 
 _DIGITS = 5
 
@@ -46,8 +43,11 @@ class NaiveBayes(Predictor):
     def predict(self, data: Dataset) -> Floats:
         out = np.empty((len(data), len(self.priors)))
         with np.errstate(all="ignore"):
-            exact = self.gaussians.precisions is None
-            work = self._by_logarithms(data, out) if exact else self._by_products(data, out)
+            if self.gaussians.precisions is None:
+                work = self._by_logarithms(data, out)
+            else:
+                model = self.priors, self.gaussians, self.slots, self.likelihoods()
+                work = by_products(*model, data, out)
         each_block(work, len(data), len(self.slots.attributes) + 4 * len(self.priors))
         return out
 
@@ -88,7 +88,7 @@ class NaiveBayes(Predictor):
         yield line(schema[-1].name, labels)
         yield figures("  prior", self.priors)
         likelihoods = self.likelihoods()
-        for index, (is_number, position) in enumerate(self._places()):
+        for index, (is_number, position) in enumerate(self.gaussians.places(self.slots)):
             yield schema[index].name
             if is_number:
                 yield line("  mean", means[position])
@@ -108,17 +108,8 @@ class NaiveBayes(Predictor):
     def work_per_row(self) -> int:
         return len(self.priors) * (1 + len(self.slots.attributes) + len(self.gaussians.attributes))
 
-    def _places(self) -> list[tuple[bool, int]]:
-        """For each attribute in turn: whether it is numeric, and its position among its kind."""
-        kinds = ((True, self.gaussians.attributes), (False, self.slots.attributes))
-        places = {
-            index: (is_number, position)
-            for is_number, indices in kinds
-            for position, index in enumerate(indices.tolist())
-        }
-        return [places[index] for index in sorted(places)]
-
     def _by_logarithms(self, data: Dataset, out: Floats) -> Callable[[slice], None]:
+        """Bayes' rule for a block of rows: the log prior plus each cell's log likelihood."""
         log_priors, table = np.log(self.priors), np.log(self.likelihoods())
         gaussians, possible = self.gaussians, self.priors > 0
         # An attribute that is alike in all classes could only drown the others in rounding.
@@ -137,31 +128,5 @@ class NaiveBayes(Predictor):
             # Where every density has underflowed, only the priors are left.
             scores[:, scores.max(axis=0) == -np.inf] = log_priors[:, None]
             write_probabilities(scores, out[rows])
-
-        return work
-
-    def _by_products(self, data: Dataset, out: Floats) -> Callable[[slice], None]:
-        """WEKA's arithmetic, in its order, since the last bits decide ties."""
-        gaussians, places, missing = self.gaussians, self._places(), self.slots.missing
-        means, deviations = gaussians.means.T.copy(), gaussians.deviations.T.copy()
-        table = self.likelihoods().T.copy()
-
-        def work(rows: slice) -> None:
-            assert gaussians.precisions is not None
-            cells, start = window(data, rows)
-            products = np.tile(self.priors, (rows.stop - rows.start, 1))
-            slots = self.slots.find(cells, start, len(products))
-            slots[slots == missing[:, None]] = -1
-            for is_number, at in places:
-                if not is_number:
-                    multiply_in(table, slots[at], products)
-                    continue
-                precision = gaussians.precisions[at]
-                values = cells[gaussians.attributes[at], start : start + len(products)]
-                bins, chosen = np.unique(np.rint(values / precision), return_inverse=True)
-                found = np.empty((len(bins), len(self.priors)))
-                write_bin_likelihoods(bins * precision, means[at], deviations[at], precision, found)
-                multiply_in(found, np.where(np.isnan(values), -1, chosen).astype("i4"), products)
-            write_shares(products.T.copy(), out[rows])
 
         return work

@@ -12,7 +12,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.learners.knn.examples import Examples
 from mlcli.learners.knn.index import Index, Space
-from mlcli.learners.knn.search_kernel import Searcher
+from mlcli.learners.knn.nearest_kernel import Nearest
 from mlcli.learners.knn.voters import Neighbours, Voters
 
 
@@ -29,7 +29,7 @@ class Ranges:
 
 
 class Finder(ABC):
-    """A yardstick is the distance that counts as 1 when votes are weighed."""
+    """Finds the k nearest training rows. The yardstick is the distance that a vote counts as 1."""
 
     voters: Voters
     squared_yardstick: float
@@ -156,9 +156,9 @@ class EditFinder(Finder):
             queries = _texts(data.attributes[j].values, data.column(j))
             edits = cdist(queries, texts, scorer=Levenshtein.distance, dtype=np.int32)
             distances += edits if self._weights[j] == 1 else self._weights[j] * edits
-        searcher = Searcher(self.voters.rows_at, k, len(data))
-        searcher.collect(distances, own_points)
-        return searcher.found()
+        nearest = Nearest(self.voters.rows_at, k, len(data))
+        nearest.offer_all(distances, own_points)
+        return nearest.found()
 
 
 def _texts(values: Sequence[str], cells: Floats) -> list[str]:

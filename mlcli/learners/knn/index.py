@@ -35,14 +35,17 @@ class Space:
 
 @dataclass(frozen=True, eq=False)
 class Queries:
+    """Rows in their exact coordinates, and in the rough ones and pads that `Index` describes."""
+
     exact: Floats
     rough: Singles
     pads: Singles
 
 
 class Index:
-    """Rough coordinates are single precision, numeric columns first, weighted, and within 1 of 0.
+    """The training points under nested bounding boxes, as in a k-d tree with 32 branches a node.
 
+    Rough coordinates are single precision, numeric columns first, weighted, and within 1 of 0.
     A missing number stands in the middle of its range, with a pad of half the range to add to
     every difference. The points are kept in blocks of 32 near ones, as `blocks[block, column]`.
     Blocks have bounding boxes, 32 of those have a box again, and so on, level by level.
@@ -102,11 +105,8 @@ class Index:
         if k not in self._products:
             self._products[k] = self._product_matrix() if self._boxes_are_slow(k) else None
         matrix = self._products[k]
-        searcher = Searcher(self.rows_at, k, len(rows))
-        searcher.search(
-            self, queries, own, None if matrix is None else _block_bounds(matrix, queries)
-        )
-        return searcher.found()
+        bounds = None if matrix is None else _block_bounds(matrix, queries)
+        return Searcher(self, queries, k).search(own, bounds)
 
     def _boxes_are_slow(self, k: int) -> bool:
         """In many dimensions boxes rule out little; try them on a few training points."""
@@ -114,8 +114,8 @@ class Index:
         if self.space.metric != "euclidean" or self.numeric < width or len(self.pads):
             return False
         probes = np.linspace(0, len(self.points) - 1, _PROBES).astype(np.int32)
-        searcher = Searcher(self.rows_at, k, _PROBES)
-        searcher.search(self, self._roughen(self.points[probes], -2), probes, None)
+        searcher = Searcher(self, self._roughen(self.points[probes], missing_label=-2), k)
+        searcher.search(probes)
         scanned = searcher.blocks_scanned / _PROBES - 2 * k
         cost = len(self.blocks) * (_PRODUCT_COLUMN_COST * width + _PRODUCT_POINT_COST)
         return bool(scanned * width > cost)

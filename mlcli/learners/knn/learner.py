@@ -13,8 +13,10 @@ from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.knn.examples import Examples, Metric
-from mlcli.learners.knn.predictor import Election, FittedKnn, VoteRule
+from mlcli.learners.knn.predictor import FittedKnn
+from mlcli.learners.knn.tallies import Election, VoteRule
 from mlcli.learners.knn.weights_file import LEARNT_WEIGHTS, WeightsFile
+from mlcli.learners.knn.weka import without_dates
 
 
 @dataclass(frozen=True)
@@ -103,10 +105,11 @@ class Knn(Learner):
         return Election(rows if self.k == "all" else min(int(self.k), rows), rule)
 
     def _best_election(self, fitted: FittedKnn, data: Dataset) -> Election:
+        """The k, from 1 up to the one asked for, with the least leave-one-out loss."""
         elections = [replace(fitted.election, k=k + 1) for k in range(fitted.election.k)]
         everyone, losses = np.arange(len(data), dtype=np.int32), []
         weights = 1 if self.compat == "weka" else data.weights
-        for output in fitted.hold(data, elections, everyone):
+        for output in fitted.predict_each(data, elections, everyone):
             if output.ndim == 2:
                 losses.append(((output.argmax(axis=1) != data.target) * weights).sum())
             else:
@@ -127,9 +130,7 @@ class Knn(Learner):
             if unused := [each.name for each in attributes if each.type != compared]:
                 note(f"metric=edit compares only the {compared} attributes, not {listing(unused)}")
             return weights * [each.type == compared for each in attributes]
-        if self.compat == "weka":
-            return weights * [each.type != "date" for each in attributes]
-        return weights
+        return without_dates(weights, attributes) if self.compat == "weka" else weights
 
     def _learnt_weights(self, data: Dataset) -> Floats:
         from mlcli.filters.scores import attribute_scores
@@ -154,24 +155,29 @@ class Knn(Learner):
             return
         fitted = shared.fit(data, context)
         elections = [each._election(fitted.size) for each in learners]
-        by_test = [fitted.hold(test, elections) for test in tests]
+        by_test = [fitted.predict_each(test, elections) for test in tests]
         for _ in elections:
             yield fitted.size, [next(outcomes) for outcomes in by_test]
 
     def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
+        """One search for all rows, in which each row abstains from its own vote."""
         # Weights or a k learnt from all rows would have seen the row that is left out.
         if self.feature_weights in LEARNT_WEIGHTS or self.choose_k != "none":
             return None
-        if self.k == "all" or (self.metric == "edit" and self.votes != "equal"):
+        # So would the longest text, against which edit distances weigh a vote.
+        if self.metric == "edit" and self.votes != "equal":
+            return None
+        # A refit needs no search, where this pass would sort all rows for every row.
+        if self.k == "all":
             return None
         fitted, labelled = self.fit(data, context), data.labelled()
         everyone, kept = np.arange(len(labelled), dtype=np.int32), fitted.examples.row_numbers
-        (held,) = fitted.hold(labelled, [fitted.election], everyone)
+        (held,) = fitted.predict_each(labelled, [fitted.election], everyone)
         output = np.empty((len(data), *held.shape[1:]))
         output[kept] = held
         if len(unlabelled := np.setdiff1d(np.arange(len(data), dtype=np.int32), kept, True)):
             output[unlabelled] = fitted.predict(data.take(unlabelled))
-        # So would a range that this row alone sets. WEKA's ranges take the test row in anyway.
+        # A row that alone sets a range needs a refit. WEKA's ranges take the test row in anyway.
         for row in fitted.rows_that_set_a_range() if not fitted.widening else ():
             others = self.fit(labelled.take(np.delete(everyone, row)), context)
             output[kept[row]] = others.predict(labelled.take(everyone[row : row + 1]))[0]

@@ -3,39 +3,41 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import compress, pairwise
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, offsets
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
-from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.progress import tracked
 from mlcli.core.threads import blocks, parallel_stream
 from mlcli.learners.knn.examples import Examples
+from mlcli.learners.knn.explanation import Explainer
 from mlcli.learners.knn.finders import Finder, Ranges, finder_for
-from mlcli.learners.knn.vote_kernel import vote
+from mlcli.learners.knn.tallies import ClassTally, Election, MeanTally, Tally
 from mlcli.learners.knn.voters import Neighbours, Voters
+from mlcli.learners.knn.weka import WekaClassTally, WekaMeanTally, widened_ranges
 
-VoteRule = Literal["equal", "inverse", "similarity", "signed_similarity"]
-
-MOST_SHOWN = 10
 _NEIGHBOURS_AT_ONCE = 1_000_000
 _MOST_KEPT = 25_000_000
 
 
-@dataclass(frozen=True)
-class Election:
-    k: int
-    rule: VoteRule
+class _Batch(NamedTuple):
+    """The neighbours of some consecutive queries."""
+
+    queries: slice
+    voters: Voters
+    neighbours: Neighbours
 
 
 @dataclass(frozen=True, eq=False)
 class FittedKnn(Predictor):
-    """With `widening`, each test row stretches the ranges for itself and all later rows."""
+    """The stored rows, and how the nearest of them vote.
+
+    `widening` is WEKA's way, in which test rows widen the ranges that scale the attributes.
+    """
 
     examples: Examples
     election: Election
@@ -50,88 +52,59 @@ class FittedKnn(Predictor):
         return finder_for(self.examples, self._ranges)
 
     def predict(self, data: Dataset) -> Floats:
-        return next(self.hold(data, [self.election]))
+        return next(self.predict_each(data, [self.election]))
 
-    def hold(
+    def predict_each(
         self, data: Dataset, elections: Sequence[Election], own_rows: Ints | None = None
     ) -> Iterator[Floats]:
-        """The outcome of each election, from one search unless the neighbours are too many to keep.
+        """The predictions under each election: find each row's neighbours, then count their votes.
 
-        With `own_rows`, the rows of `data` are those examples, and each is left out of its vote.
+        For leave-one-out, `own_rows` says which example each row is, and that one does not vote.
+        One search for the largest k serves all elections, unless it finds too much to keep.
         """
-        voters = len(self.examples) - (own_rows is not None)
-        # WEKA adds votes singly to the smoothed counts and to their sum, in a last column.
-        singly = self.widening and self.examples.classes > 0
-        needs_search = [
-            e.k < voters or e.rule != "equal" or own_rows is not None for e in elections
-        ]
-        sharing = [e.k for e in compress(elections, needs_search) if e.k * len(data) <= _MOST_KEPT]
-        kept = list(self._search(data, max(sharing), own_rows)) if len(sharing) > 1 else None
-        for election, searches in zip(elections, needs_search, strict=True):
-            totals = self._empty_totals(len(data), voters, singly)
-            if not searches:
-                votes = self._all_votes()
-                totals += np.append(votes, votes.sum()) if singly else votes
+
+        def needs_search(election: Election) -> bool:
+            everyone_alike = election.k >= len(self.examples) and election.rule == "equal"
+            return own_rows is not None or not everyone_alike
+
+        sharing = [e.k for e in elections if needs_search(e) and e.k * len(data) <= _MOST_KEPT]
+        shared = list(self._search(data, max(sharing), own_rows)) if len(sharing) > 1 else []
+        electorate = len(self.examples) - (own_rows is not None)
+        for election in elections:
+            tally = self._tally_kind(election)(self.examples, len(data), electorate)
+            if needs_search(election):
+                is_shared = shared and election.k in sharing
+                for batch in shared if is_shared else self._search(data, election.k, own_rows):
+                    tally.add(batch.queries, batch.voters, batch.neighbours, election)
             else:
-                shares = election.k in sharing
-                found = kept if kept and shares else self._search(data, election.k, own_rows)
-                for rows, points, neighbours in found:
-                    vote(neighbours, points, election.k, election.rule, singly, totals[rows])
-            yield self._outcome(totals, voters, singly)
+                tally.totals += tally.all_votes()
+            yield tally.answers()
 
-    def _search(
-        self, data: Dataset, k: int, own_rows: Ints | None
-    ) -> Iterator[tuple[slice, Voters, Neighbours]]:
-        def search(finder: Finder, rows: Ints) -> tuple[slice, Voters, Neighbours]:
+    def _tally_kind(self, election: Election) -> type[Tally]:
+        if self.widening or election.rule == "signed_similarity":
+            return WekaClassTally if self.examples.classes else WekaMeanTally
+        return ClassTally if self.examples.classes else MeanTally
+
+    def _search(self, data: Dataset, k: int, own_rows: Ints | None) -> Iterator[_Batch]:
+        """The k nearest examples of every row, found on threads."""
+
+        def search(finder: Finder, rows: Ints) -> _Batch:
             found = finder.find(data.take(rows), k, None if own_rows is None else own_rows[rows])
-            return slice(rows[0], rows[-1] + 1), finder.voters, found
+            return _Batch(slice(rows[0], rows[-1] + 1), finder.voters, found)
 
-        for finder, stretch in self._stretches(data, widen=self.widening and own_rows is None):
-            batches = _batches(finder, stretch, k)
+        for finder, run in self._finders(data, widen=self.widening and own_rows is None):
+            batches = _batches(finder, run, k)
             yield from tracked(
                 parallel_stream(partial(search, finder), batches), len(batches), "batches"
             )
 
-    def _empty_totals(self, rows: int, voters: int, singly: bool) -> Floats:
-        classes = self.examples.classes
-        if singly:
-            return np.tile([*[1 / voters] * classes, classes / voters], (rows, 1))
-        return np.zeros((rows, classes or 2))
-
-    def _outcome(self, totals: Floats, voters: int, singly: bool) -> Floats:
-        # WEKA's similarities can be zero or negative. It leaves votes with such a sum undivided.
-        if not self.examples.classes:
-            return totals[:, 1] / np.where(totals[:, 0] > 0, totals[:, 0], 1)
-        if singly:
-            return totals[:, :-1] / np.where(totals[:, -1:] > 0, totals[:, -1:], 1)
-        # The votes are summed first: that is exact for counts, so equal shares stay equal.
-        everything = np.einsum("ij->i", totals) + self.examples.classes / voters
-        totals += 1 / voters
-        totals /= everything[:, None]
-        return totals
-
-    def _all_votes(self) -> Floats:
-        target, weights = self.examples.target, self.examples.weights
-        if not self.examples.classes:
-            return np.array([weights.sum(), (weights * target).sum()])
-        return np.asarray(
-            np.bincount(target.astype(np.intp), weights, self.examples.classes), float
-        )
-
-    def _stretches(self, data: Dataset, *, widen: bool) -> Iterator[tuple[Finder, slice]]:
-        """Runs of rows that are measured with the same ranges."""
+    def _finders(self, data: Dataset, *, widen: bool) -> Iterator[tuple[Finder, slice]]:
+        """A finder for each run of rows that are scaled alike: without `widen`, one for all."""
         if not widen:
             yield self._finder, slice(0, len(data))
             return
-        low = np.fmin.accumulate(np.column_stack([self._ranges.low, data.features]), axis=1)
-        high = np.fmax.accumulate(np.column_stack([self._ranges.high, data.features]), axis=1)
-        numeric = (self.examples.value_counts == 0) & (self.examples.feature_weights > 0)
-        outside = ~((data.features >= low[:, :-1]) & (data.features <= high[:, :-1]))
-        widens = (outside & ~np.isnan(data.features))[numeric].any(axis=0)
-        for start, end in pairwise(sorted({0, *np.flatnonzero(widens).tolist(), len(data)})):
-            ranges = Ranges(low[:, start + 1], high[:, start + 1])
-            finder = finder_for(self.examples, ranges) if widens[start] else self._finder
-            yield finder, slice(start, end)
+        for ranges, run in widened_ranges(self.examples, self._ranges, data):
+            yield self._finder if ranges is self._ranges else finder_for(self.examples, ranges), run
 
     def rows_that_set_a_range(self) -> Ints:
         """The examples without which some numeric attribute would have a narrower range."""
@@ -182,36 +155,16 @@ class FittedKnn(Predictor):
         return len(examples) * steps
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
-        reasons = []
-        for finder, stretch in self._stretches(data, widen=self.widening):
-            members = np.argsort(finder.voters.point_of, kind="stable")
-            starts = offsets(finder.voters.rows_at)
-            for rows in _batches(finder, stretch, self.election.k):
-                found = finder.find(data.take(rows), self.election.k)
-                distances = finder.as_reported(found.distances)
-                for start, end in pairwise(found.starts.tolist()):
-                    points = found.points[start:end]
-                    order = np.lexsort((points, distances[start:end]))[:MOST_SHOWN]
-                    near = [
-                        self._neighbour(int(row), distances[start + i], schema)
-                        for i in order
-                        for row in members[starts[points[i]] :][
-                            : min(finder.voters.rows_at[points[i]], MOST_SHOWN)
-                        ]
-                    ][:MOST_SHOWN]
-                    more = finder.voters.rows_at[points].sum() - len(near)
-                    reasons.append("; ".join(near) + (f"; and {more} more" if more else ""))
+        reasons: list[str] = []
+        for finder, run in self._finders(data, widen=self.widening):
+            explainer = Explainer(self.examples, finder, schema[-1])
+            for rows in _batches(finder, run, self.election.k):
+                reasons += explainer.lines(finder.find(data.take(rows), self.election.k))
         return reasons
 
-    def _neighbour(self, row: int, distance: float, schema: Schema) -> str:
-        examples, name = self.examples, f"training row {self.examples.row_numbers[row] + 1}"
-        for j in examples.used_columns() if examples.texts else ():
-            cell = examples.cells[j, row]
-            name += f" {examples.texts[j][int(cell)]!r}" if cell == cell else " ?"
-        return f"{name} ({cell_text(schema[-1], examples.target[row])}) at {distance:.4g}"
 
-
-def _batches(finder: Finder, stretch: slice, k: int) -> list[Ints]:
-    rows = np.arange(stretch.start, stretch.stop, dtype=np.int32)
+def _batches(finder: Finder, run: slice, k: int) -> list[Ints]:
+    """The rows of a run, in pieces whose neighbours fit in memory."""
+    rows = np.arange(run.start, run.stop, dtype=np.int32)
     size = max(1, min(finder.queries_at_once, _NEIGHBOURS_AT_ONCE // k))
     return [rows[block] for block in blocks(len(rows), size)]

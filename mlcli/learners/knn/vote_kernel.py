@@ -1,88 +1,95 @@
-"""Adding up the votes of neighbours that have been found."""
+"""The vote among a query's k nearest rows."""
 
-# mypy: disable-error-code="valid-type"
+# mypy: disable-error-code="valid-type, no-any-return"
 from typing import Any
 
 import cython
 import numpy as np
 
 
-def vote(
-    neighbours: Any,
-    voters: Any,
-    k: cython.int,
-    rule: str,
-    singly: cython.bint,
-    out: cython.double[:, ::1],
-) -> None:
-    """Add to `out[query, label]` the votes of the k nearest rows and their ties.
+class Poll:
+    """Adds to `totals[query, label]` the votes of the k nearest rows, and of all that tie.
 
-    `neighbours` may hold more than that, so one search serves many k. `rule` is `equal`,
-    `inverse`, `similarity` or `signed_similarity`. `singly` rounds as WEKA does, which decides
-    ties in ROC areas: whole rows are added one at a time, and to the last column too.
+    A row's vote is its weight times a strength, which `rule` makes 1 (`equal`), 1 / distance
+    (`inverse`) or 1 - distance. `neighbours` may hold more than k, so one search serves many k.
     """
-    starts: cython.const[cython.longlong][::1] = neighbours.starts
-    points: cython.const[cython.int][::1] = neighbours.points
-    distances: cython.const[cython.double][::1] = neighbours.distances
-    closeness: cython.const[cython.double][::1] = neighbours.vote_distances
-    own_point: cython.const[cython.int][::1] = neighbours.own_points
-    own_row: cython.const[cython.int][::1] = neighbours.own_rows
-    rows_at: cython.const[cython.int][::1] = voters.rows_at
-    ballot_start: cython.const[cython.longlong][::1] = voters.ballot_start
-    ballot_label: cython.const[cython.int][::1] = voters.ballot_label
-    ballot_weight: cython.const[cython.double][::1] = voters.ballot_weight
-    row_labels: cython.const[cython.int][:, ::1] = voters.row_labels
-    row_weights: cython.const[cython.double][:, ::1] = voters.row_weights
-    inverse: cython.bint = rule == "inverse"
-    equal: cython.bint = rule == "equal"
-    floor: cython.double = -1e300 if rule == "signed_similarity" else 1e-12
-    # Rows at one distance are summed before they are weighted, so that equal counts tie exactly.
-    tied: cython.double[::1] = np.zeros(out.shape[1])
-    touched: cython.int[::1] = np.empty(out.shape[1], np.int32)
-    is_touched: cython.int[::1] = np.zeros(out.shape[1], np.int32)
-    touches: cython.int = 0
-    query: cython.Py_ssize_t
-    i: cython.Py_ssize_t
-    j: cython.Py_ssize_t
-    rows: cython.longlong
-    label: cython.int
-    strength: cython.double
-    last: cython.Py_ssize_t = out.shape[1] - 1
-    with cython.nogil:
-        for query in range(out.shape[0]):
-            rows = 0
-            for i in range(starts[query], starts[query + 1]):
-                rows += rows_at[points[i]]
-                for j in range(ballot_start[points[i]], ballot_start[points[i] + 1]):
-                    label = ballot_label[j]
-                    tied[label] += ballot_weight[j]
-                    if not is_touched[label]:
-                        is_touched[label], touched[touches] = 1, label
-                        touches += 1
-                if points[i] == own_point[query]:
-                    rows -= 1
-                    for j in range(row_labels.shape[1]):
-                        tied[row_labels[own_row[query], j]] -= row_weights[own_row[query], j]
-                if i + 1 < starts[query + 1] and (
-                    distances[i + 1] == distances[i] or (equal and rows < k)
-                ):
-                    continue
-                if equal:
-                    strength = 1
-                elif inverse:
-                    strength = 1 / (closeness[i] + 0.001)
-                else:
-                    strength = max(1 - closeness[i], floor)
-                for j in range(touches):
-                    label = touched[j]
-                    while singly and 1 < tied[label] <= rows:
-                        out[query, label] += strength
-                        out[query, last] += strength
-                        tied[label] -= 1
-                    out[query, label] += strength * tied[label]
-                    if singly:
-                        out[query, last] += strength * tied[label]
-                    tied[label], is_touched[label] = 0, 0
-                touches = 0
-                if rows >= k:
-                    break
+
+    def __init__(self, neighbours: Any, voters: Any, k: int, rule: str, totals: Any) -> None:
+        self.starts, self.points = neighbours.starts, neighbours.points
+        self.distances, self.vote_distances = neighbours.distances, neighbours.vote_distances
+        self.own_points, self.own_rows = neighbours.own_points, neighbours.own_rows
+        self.rows_at, self.ballot_start = voters.rows_at, voters.ballot_start
+        self.ballot_label, self.ballot_weight = voters.ballot_label, voters.ballot_weight
+        self.row_labels, self.row_weights = voters.row_labels, voters.row_weights
+        self.k, self.equal, self.inverse = k, rule == "equal", rule == "inverse"
+        self.totals = totals
+        self.gathered = np.zeros(totals.shape[1])
+        self.gathered_labels, self.is_gathered = np.zeros((2, totals.shape[1]), np.int32)
+
+    def count(self) -> None:
+        """Go through each query's neighbours, nearest first, until k rows have voted.
+
+        Rows of one strength are gathered before they are cast, so that equal counts tie exactly.
+        """
+        query: cython.Py_ssize_t
+        place: cython.Py_ssize_t
+        end: cython.Py_ssize_t
+        ballot: cython.Py_ssize_t
+        point: cython.int
+        label: cython.int
+        own_row: cython.int
+        labels: cython.int
+        rows: cython.longlong
+        strength: cython.double
+        with cython.nogil:
+            for query in range(self.totals.shape[0]):
+                rows, labels, end = 0, 0, self.starts[query + 1]
+                for place in range(self.starts[query], end):
+                    point = self.points[place]
+                    rows += self.rows_at[point]
+                    for ballot in range(self.ballot_start[point], self.ballot_start[point + 1]):
+                        label = self.ballot_label[ballot]
+                        self.gathered[label] += self.ballot_weight[ballot]
+                        if not self.is_gathered[label]:
+                            self.is_gathered[label], self.gathered_labels[labels] = 1, label
+                            labels += 1
+                    # In leave-one-out, the query takes back its own ballots.
+                    if point == self.own_points[query]:
+                        rows, own_row = rows - 1, self.own_rows[query]
+                        for ballot in range(self.row_labels.shape[1]):
+                            label = self.row_labels[own_row, ballot]
+                            self.gathered[label] -= self.row_weights[own_row, ballot]
+                    if place + 1 < end and (
+                        self.distances[place + 1] == self.distances[place]
+                        or (self.equal and rows < self.k)
+                    ):
+                        continue
+                    if self.equal:
+                        strength = 1
+                    elif self.inverse:
+                        strength = 1 / (self.vote_distances[place] + 0.001)
+                    else:
+                        strength = self.similarity(self.vote_distances[place])
+                    self.cast(query, labels, strength, rows)
+                    labels = 0
+                    if rows >= self.k:
+                        break
+
+    def similarity(self, distance: cython.double) -> cython.double:
+        """1 - distance, kept above zero so that even far neighbours give an answer."""
+        return max(1 - distance, 1e-12)
+
+    def cast(
+        self,
+        query: cython.Py_ssize_t,
+        labels: cython.int,
+        strength: cython.double,
+        rows: cython.longlong,
+    ) -> cython.void:
+        """Move the gathered weights, of so many `labels`, to the totals. `rows` have now voted."""
+        i: cython.Py_ssize_t
+        label: cython.int
+        for i in range(labels):
+            label = self.gathered_labels[i]
+            self.totals[query, label] += strength * self.gathered[label]
+            self.gathered[label], self.is_gathered[label] = 0, 0

@@ -10,8 +10,9 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.rounding import ROUNDING
 from mlcli.core.threads import parallel_stream
+from mlcli.learners.linear.codings import Coding
 from mlcli.learners.linear.equations import Equations
-from mlcli.learners.linear.indicators import Coding, Indicators, indicators
+from mlcli.learners.linear.indicators import Indicators, indicators
 from mlcli.learners.linear.terms import Terms, polynomial, sample_weight, standardised
 from mlcli.learners.sums.blocks import row_blocks, shared_out, window
 from mlcli.learners.sums.moments import Moments, moments, numeric_columns
@@ -139,7 +140,10 @@ class Design:
         return self._kept[key]
 
 
-def design(data: Dataset, coding: Coding, degree: int = 1, *, centred: bool = False) -> Design:
+def design(
+    data: Dataset, coding: type[Coding], degree: int = 1, *, centred: bool = False
+) -> Design:
+    """The design matrix: standardised numbers, their products up to `degree`, and 0/1 columns."""
     data = data.labelled()
     if data.shared_rows is not None and len(data) * len(data.attributes) > _KEPT_CELLS:
         # Each pass fetches the rows again, which is quicker in the order they are stored in.

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -10,18 +9,9 @@ from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
-from mlcli.learners.linear.ordering import weka_order
+from mlcli.learners.linear.codings import Coding
 from mlcli.learners.linear.terms import sample_weight
 from mlcli.learners.sums.slots import Slots
-
-Coding = Literal["reference", "each", "declared", "ordered"]
-"""Which values get a column.
-
-reference  those seen in training, but for the first
-each       those seen in training; of two, only the second
-declared   as `each`, but seen or not, and none of an attribute that names its rows (WEKA)
-ordered    all but the first, sorted by mean target; a column is also on for later values (WEKA)
-"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,45 +106,26 @@ class Indicators:
             np.copyto(out, self.fills[:, None], where=missing[self.owners])
 
 
-def indicators(data: Dataset, coding: Coding) -> tuple[Indicators, Floats]:
+def indicators(data: Dataset, kind: type[Coding]) -> tuple[Indicators, Floats]:
     """The columns and their deviations. Missing is the mean in regression, or else the mode."""
     slots = Slots.of(data.attributes)
-    counts = slots.totals(data, data.weights)[0]
-    sums = slots.totals(data, data.weights * data.target)[0] if coding == "ordered" else counts
+    coding, counts = kind(data, slots), slots.totals(data, data.weights)[0]
     known = counts > 0
     values, fills, means, variances = [np.zeros(0, np.int32)], *([np.zeros(0)] for _ in range(3))
-    for position in range(len(slots.attributes)):
+    for position, missing_slot in enumerate(slots.missing):
         own = slots.declared(position)
         weights = counts[own].copy()
-        seen = np.flatnonzero(weights)
-        if len(seen) < 2 or (coding == "declared" and len(seen) > 0.99 * len(data)):
+        if np.count_nonzero(weights) < 2 or not len(chosen := coding.choose(weights, own)):
             continue
-        if coding == "ordered":
-            chosen = _by_mean_target(sums[own], weights)[1:].astype(np.intp)
-        elif coding == "reference":
-            chosen = seen[1:]
-        else:
-            chosen = seen if coding == "each" else np.arange(len(weights))
-            chosen = chosen[1:] if len(chosen) == 2 else chosen
-        known[own] |= coding in ("declared", "ordered")
+        known[own] |= coding.knows_unseen
         mode = weights.argmax()
         if data.task == "classification":
-            weights[mode] += counts[own.stop + 1]
-        on = weights[chosen]
-        total = weights.sum()
-        if coding == "ordered":
-            # A column that is always on must come out constant, whatever the rounding.
-            always = (on > 0)[::-1].cumsum()[::-1] == len(seen)
-            on = np.where(always, total, on[::-1].cumsum()[::-1])
+            weights[mode] += counts[missing_slot]
+        ones = coding.weight_of_ones(weights, chosen)
         values.append((own.start + chosen).astype(np.int32))
-        means.append(on / total)
+        means.append(ones / weights.sum())
         fills.append(means[-1] if data.task == "regression" else (chosen == mode).astype(float))
-        variances.append(on * np.maximum(1 - means[-1], 0))
+        variances.append(ones * np.maximum(1 - means[-1], 0))
     columns = np.concatenate(values), np.concatenate(fills), np.concatenate(means)
     deviations = np.sqrt(np.concatenate(variances) / sample_weight(data))
-    return Indicators(slots, known, *columns, coding == "ordered"), deviations
-
-
-def _by_mean_target(sums: Floats, weights: Floats) -> Ints:
-    overall = sums.cumsum()[-1] / weights.cumsum()[-1]
-    return weka_order(np.divide(sums, weights, np.full(len(sums), overall), where=weights > 0))
+    return Indicators(slots, known, *columns, coding.ordered), deviations

@@ -13,9 +13,10 @@ from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import option
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear import selection
+from mlcli.learners.linear.codings import Coding, ReferenceCoding
 from mlcli.learners.linear.design import checked_moments, design
 from mlcli.learners.linear.equations import Equations
-from mlcli.learners.linear.indicators import Coding
+from mlcli.learners.linear.linear_weka import OrderedCoding
 from mlcli.learners.linear.solvers import Problem
 from mlcli.learners.linear.terms import MAX_DEGREE, sample_weight
 from mlcli.learners.sums.blocks import each_block
@@ -97,17 +98,17 @@ class Linear(Learner):
     def complexity(self) -> float:
         return self.degree + 1 / (1 + self.ridge)
 
+    def _coding(self) -> type[Coding]:
+        if self.coding == "ordered":
+            return OrderedCoding
+        # A penalty must treat all values alike; without one, a column for each is one too many.
+        return Coding if self.ridge else ReferenceCoding
+
     def fit(self, data: Dataset, context: Context) -> Regression:
         data = levelled(data.labelled())
         target = checked_moments(data, np.array([data.class_position], np.int32))
         selecting = self.selection != "none" or self.drop_collinear
-        coding: Coding = "each" if self.ridge else "reference"
-        columns = design(
-            data,
-            "ordered" if self.coding == "ordered" else coding,
-            self.degree,
-            centred=selecting or self.ridge > 0,
-        )
+        columns = design(data, self._coding(), self.degree, centred=selecting or self.ridge > 0)
         if selecting and columns.width > selection.MAX_COLUMNS:
             raise data.error(
                 f"linear has {columns.width:,} terms to select from; the limit is "

@@ -6,10 +6,12 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.threads import blocks
+from mlcli.learners.linear.classifier import classes
 from mlcli.learners.linear.design import Block, Design
 from mlcli.learners.sums.blocks import BLOCK_CELLS
 
 _MOST_HESSIAN_ROWS = 3_000
+_LARGEST_RIDGE = 1e100
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,25 @@ class Likelihood:
     """Parameters are `scored classes x (columns + intercept)`. An unscored last class scores 0."""
 
     design: Design
+    labels: Ints
+    """Those that occur."""
     classes: Ints
-    class_count: int
+    """Each row's position in `labels`."""
     scored: int
     penalties: Floats
     """What the square of each column's coefficient costs; zero for the intercept."""
+
+    @staticmethod
+    def of(design: Design, ridge: float) -> "Likelihood":
+        """Each class has a score, but two classes need only one: their log-odds."""
+        labels, positions = classes(design)
+        scored = len(labels) if len(labels) > 2 else len(labels) - 1
+        penalties = np.append(np.full(design.width, min(ridge, _LARGEST_RIDGE)), 0)
+        return Likelihood(design, labels, positions, scored, penalties)
+
+    @property
+    def class_count(self) -> int:
+        return len(self.labels)
 
     @property
     def size(self) -> int:
@@ -36,6 +52,7 @@ class Likelihood:
         return parameters
 
     def evaluate(self, parameters: Floats) -> tuple[float, Floats]:
+        """The loss and its gradient."""
         respond = self._respond_binary if self.scored == 1 else self._respond
         loss, gradient = self.design.gradient(parameters, respond)
         pull = self.penalties * parameters
@@ -59,6 +76,7 @@ class Likelihood:
         return (rows * self.size * (3 + self.size / 60) + self.size**3 / 12) / gradient
 
     def hessian(self, parameters: Floats) -> Floats:
+        """The second derivatives: the sum over the rows of (diag(p) - p p') ⊗ x x'."""
         design, size, width = self.design, self.size, len(self.penalties)
 
         def add(block: Block, sums: Floats) -> None:
@@ -98,6 +116,7 @@ class Likelihood:
         return top
 
     def _respond(self, scores: Floats, rows: slice) -> tuple[float, Floats]:
+        """A block's cross-entropy, and its derivative by each score: p - y, times the weight."""
         classes, weights = self.classes[rows], self.design.weights[rows]
         scored = np.flatnonzero(classes < self.scored)
         places = classes[scored].astype(np.intp) * len(classes) + scored
@@ -108,6 +127,7 @@ class Likelihood:
         return float((losses * weights).sum()), scores
 
     def _respond_binary(self, scores: Floats, rows: slice) -> tuple[float, Floats]:
+        """The same for one score, where the loss is log(1 + exp(-margin))."""
         signs, weights = 2.0 * self.classes[rows] - 1, self.design.weights[rows]
         scores *= signs
         losses = np.log1p(np.exp(-np.abs(scores)))

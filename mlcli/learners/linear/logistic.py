@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
-from mlcli.learners.linear.classifier import LinearClassifier, classes
+from mlcli.learners.linear.classifier import LinearClassifier
+from mlcli.learners.linear.codings import Coding
 from mlcli.learners.linear.descent import minimise
 from mlcli.learners.linear.design import design
 from mlcli.learners.linear.likelihood import Likelihood
+from mlcli.learners.linear.logistic_weka import weka_likelihood
 
 
 @dataclass(frozen=True)
@@ -38,25 +39,27 @@ class Logistic(Learner):
         return -self.ridge
 
     def fit(self, data: Dataset, context: Context) -> LinearClassifier:
-        as_weka = self.compat == "weka"
-        columns = design(data, "declared") if as_weka else design(levelled(data.labelled()), "each")
-        labels, positions = classes(columns)
+        if self.compat == "weka":
+            objective, tolerance = weka_likelihood(data, self.ridge), 0.0
+        else:
+            columns = design(levelled(data.labelled()), Coding)
+            objective, tolerance = Likelihood.of(columns, self.ridge), self.tolerance
+        parameters = self._likeliest(objective, tolerance)
+        equations = objective.design.equations(parameters[:, :-1], parameters[:, -1])
         declared = len(data.class_attribute.values)
-        last_is_zero = len(labels) <= 2 or (as_weka and labels[-1] == declared - 1)
-        scored = len(labels) - int(last_is_zero)
-        parameters = np.zeros((scored, columns.width + 1))
-        if scored:
-            spread = np.where(as_weka & (columns.deviations > 0), columns.deviations, 1)
-            penalties = np.append(min(self.ridge, 1e100) * spread**2, 0)
-            objective = Likelihood(columns, positions, len(labels), scored, penalties)
-            descent = minimise(objective, self.iterations, 0 if as_weka else self.tolerance)
-            parameters = descent.parameters
-            if not descent.converged:
-                note(
-                    f"logistic had not converged at iterations={self.iterations}; "
-                    "raise ridge or iterations"
-                )
-            if not last_is_zero:
-                parameters -= parameters.mean(axis=0)
-        equations = columns.equations(parameters[:, :-1], parameters[:, -1])
-        return LinearClassifier(equations, labels, declared, soft=True)
+        return LinearClassifier(equations, objective.labels, declared, soft=True)
+
+    def _likeliest(self, objective: Likelihood, tolerance: float) -> Floats:
+        """For each scored class, its coefficients and then its intercept."""
+        if not objective.scored:
+            return objective.start()
+        parameters, converged = minimise(objective, self.iterations, tolerance)
+        if not converged:
+            note(
+                f"logistic had not converged at iterations={self.iterations}; "
+                "raise ridge or iterations"
+            )
+        if objective.scored == objective.class_count:
+            # Only differences between scores matter, so make them add up to zero.
+            parameters -= parameters.mean(axis=0)
+        return parameters

@@ -12,8 +12,9 @@ from mlcli.core.options import option
 from mlcli.core.random_kernel import Random
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear.classifier import LinearClassifier, classes
+from mlcli.learners.linear.codings import Coding
 from mlcli.learners.linear.design import Design, design
-from mlcli.learners.linear.perceptron_kernel import run_epoch
+from mlcli.learners.linear.perceptron_kernel import Epoch
 from mlcli.learners.sums.blocks import each_block
 
 _LEAST_VISITS = 200_000
@@ -42,7 +43,7 @@ class Perceptron(Learner):
         return self.epochs
 
     def fit(self, data: Dataset, context: Context) -> LinearClassifier:
-        columns = design(levelled(data.labelled()), "each")
+        columns = design(levelled(data.labelled()), Coding)
         labels, positions = classes(columns)
         weights = np.zeros((columns.width + 1, 0))
         if len(labels) > 1:
@@ -55,6 +56,7 @@ class Perceptron(Learner):
         return LinearClassifier(equations, labels, len(data.class_attribute.values), soft=False)
 
     def _train(self, rows: "_Rows", width: int, class_count: int) -> Floats:
+        """The weights averaged over all visits, or the last if only they separate the rows."""
         weights = np.zeros((width, 1 if class_count == 2 else class_count))
         lags = np.zeros_like(weights)
         visits, fewest, stalled = 0, np.inf, 0
@@ -99,9 +101,8 @@ class _Rows:
         each_block(store, self.count, split + self.active.shape[1])
 
     def epoch(self, weights: Floats, lags: Floats, visits: int, *, learning: bool) -> float:
+        """Visit every row once, and return the weight of the mistakes."""
         size = min(self.count, _RUN_ROWS)
         starts = shuffled(-(-self.count // size), self.random) * np.int32(size)
         order = shuffled(size, self.random)
-        rows = (self.terms, self.active, self.classes, self.steps)
-        scores = np.empty(weights.shape[1])
-        return run_epoch(*rows, starts, order, visits, learning, weights, lags, scores)
+        return Epoch(self, weights, lags, visits).run(starts, order, learning)

@@ -1,0 +1,85 @@
+"""Where WEKA's NaiveBayes departs from the textbook, for `compat=weka`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.dataset import Dataset
+from mlcli.core.threads import parallel_map
+from mlcli.learners.bayes.gaussians import GAP_IN_DEVIATIONS, SMALLEST_DEVIATION, Gaussians
+from mlcli.learners.bayes.weka_kernel import multiply_in, write_bin_likelihoods
+from mlcli.learners.sums.blocks import window
+from mlcli.learners.sums.moments import numeric_columns
+from mlcli.learners.sums.slots import Slots
+from mlcli.learners.sums.sums_kernel import write_shares
+
+
+def rows_with_a_class(data: Dataset) -> Dataset:
+    """A row without weight stays, since it still counts towards an attribute's precision."""
+    return data.take(row_numbers(~np.isnan(data.target)))
+
+
+def rounded_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
+    """WEKA's estimates, from values rounded to the mean gap between the distinct ones."""
+    columns = numeric_columns(data)
+    means, deviations, totals = np.zeros((3, count, len(columns)))
+    precisions = np.zeros(len(columns))
+
+    def estimate(position: int) -> None:
+        values = data.column(columns[position])
+        known = ~np.isnan(values)
+        values, groups, weights = values[known], classes[known], data.weights[known]
+        with np.errstate(all="ignore"):
+            gaps = np.diff(np.sort(values))
+            precision = gaps.cumsum()[-1] / np.count_nonzero(gaps) if gaps.any() else 0.01
+            values = np.rint(values / precision) * precision
+            total, first, second = (
+                np.bincount(groups, each, count)
+                for each in (weights, values * weights, values * values * weights)
+            )
+            divisor = np.where(total > 0, total, 1)
+            spread = np.sqrt(np.abs(second - first / divisor * first) / divisor)
+        precisions[position], totals[:, position] = precision, total
+        means[:, position] = first / divisor
+        floor = max(precision / GAP_IN_DEVIATIONS, SMALLEST_DEVIATION)
+        deviations[:, position] = np.maximum(spread, floor)
+
+    parallel_map(estimate, range(len(columns)))
+    return Gaussians(columns, means, deviations, totals, precisions)
+
+
+def by_products(
+    priors: Floats,
+    gaussians: Gaussians,
+    slots: Slots,
+    likelihoods: Floats,
+    data: Dataset,
+    out: Floats,
+) -> Callable[[slice], None]:
+    """Bayes' rule for a block of rows: the prior times each cell's likelihood.
+
+    The factors come in the order of the attributes, since the last bits decide ties.
+    """
+    places, missing, by_slot = gaussians.places(slots), slots.missing, likelihoods.T.copy()
+    means, deviations = gaussians.means.T.copy(), gaussians.deviations.T.copy()
+
+    def work(rows: slice) -> None:
+        assert gaussians.precisions is not None
+        cells, start = window(data, rows)
+        products = np.tile(priors, (rows.stop - rows.start, 1))
+        row_slots = slots.find(cells, start, len(products))
+        row_slots[row_slots == missing[:, None]] = -1
+        for is_number, at in places:
+            if not is_number:
+                multiply_in(by_slot, row_slots[at], products)
+                continue
+            precision = gaussians.precisions[at]
+            values = cells[gaussians.attributes[at], start : start + len(products)]
+            bins, row_bins = np.unique(np.rint(values / precision), return_inverse=True)
+            by_bin = np.empty((len(bins), len(priors)))
+            write_bin_likelihoods(bins * precision, means[at], deviations[at], precision, by_bin)
+            multiply_in(by_bin, np.where(np.isnan(values), -1, row_bins).astype("i4"), products)
+        write_shares(products.T.copy(), out[rows])
+
+    return work

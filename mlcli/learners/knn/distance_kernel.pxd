@@ -1,0 +1,11 @@
+cimport cython
+
+
+@cython.final
+cdef class Distances:
+    cdef const double[:, ::1] queries, points
+    cdef const unsigned char[::1] nominal
+    cdef const double[::1] weights, low, high
+    cdef bint euclidean, chebyshev
+
+    cdef double between(self, Py_ssize_t query, int point) noexcept nogil

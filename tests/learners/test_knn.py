@@ -123,6 +123,44 @@ def test_one_pass_leave_one_out_equals_refitting(spec, regression):
     assert quick.baseline_loss() == pytest.approx(slow.baseline_loss())
 
 
+def words_with_one_long():
+    texts = ("walk", "talk", "tall", "wall", "ball", "bull", "incomprehensibilities")
+    attributes = [Attribute("word", "string", texts), Attribute("y", "nominal", ("a", "b"))]
+    return Dataset(attributes, np.array([range(7), [0, 0, 1, 1, 0, 1, 0]], float))
+
+
+@pytest.mark.parametrize(
+    ("spec", "data"),
+    [
+        ("knn:k=3,feature_weights=info_gain", mixed(40, 0, 5, 0, 3, seed=4)),
+        ("knn:k=9,choose_k=absolute", mixed(40, 0, 5, 0, 3, seed=4)),
+        ("knn:k=3,metric=edit,votes=similarity", words_with_one_long()),
+    ],
+)
+def test_leave_one_out_learns_nothing_from_the_row_left_out(spec, data):
+    rows = np.arange(len(data), dtype=np.int32)
+    models = (mlcli.train(data.take(np.delete(rows, row)), spec) for row in rows)
+    refitted = [model.probabilities(data)[row] for row, model in enumerate(models)]
+    quick = mlcli.crossval(data, spec, folds="loo")
+    np.testing.assert_allclose(
+        quick.predictions.probabilities, np.array(refitted)[quick.tested_rows]
+    )
+
+
+def test_a_row_counter_stays_if_the_weights_file_weighs_it(tmp_path):
+    (tmp_path / "rows.csv").write_text(
+        "id,x,y\n" + "".join(f"{i},{i * 7 % 5},{'ab'[i > 20]}\n" for i in range(1, 41))
+    )
+    (tmp_path / "weights.csv").write_text("attribute,weight\nid,1\nx,0.001\n")
+    model = mlcli.train(tmp_path / "rows.csv", f"knn:feature_weights={tmp_path / 'weights.csv'}")
+    assert [each.name for each in model.attributes] == ["id", "x", "y"]
+
+
+def test_scale_cannot_be_varied_under_edit_distance(cli):
+    result = cli("tune", "@vote", "-l", "knn:metric=edit", "--vary", "scale=range,none")
+    assert "would change nothing" in result.err
+
+
 def test_edit_distance_needs_no_features():
     def words(*rows):
         texts, labels = zip(*rows, strict=True)

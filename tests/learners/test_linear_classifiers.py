@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -10,7 +12,7 @@ from mlcli.core.errors import DataError, Note
 from mlcli.core.learner import Context
 from mlcli.core.threads import using_jobs
 from mlcli.learners.catalogue import LEARNERS
-from mlcli.learners.linear.perceptron_kernel import run_epoch
+from mlcli.learners.linear.perceptron_kernel import Epoch
 
 BOTH = pytest.mark.parametrize("spec", ["logistic", "perceptron"])
 
@@ -145,7 +147,8 @@ def test_an_epoch_follows_the_textbook_rule_and_its_average(labels):
     weights, lags = np.zeros((2, 4, count))
     order = np.arange(50, dtype=np.int32)
     bias = np.full((50, 1), 3, np.int32)
-    run_epoch(x, bias, y, steps, order[:1], order, 0, True, weights, lags, np.zeros(count))
+    rows = SimpleNamespace(terms=x, active=bias, classes=y, steps=steps)
+    Epoch(rows, weights, lags, 0).run(order[:1], order, True)
     assert np.array_equal(weights, history[-1][:, :count])
     assert weights - lags / 50 == pytest.approx(np.mean(history[1:], axis=0)[:, :count])
 
@@ -158,3 +161,13 @@ def test_the_perceptron_settles_on_noisy_rows_whatever_the_seed():
     assert not np.array_equal(*(model.equations.coefficients for model in models))
     for model in models:
         assert (model.predict(data).argmax(axis=1) == data.target).mean() > best - 0.02
+
+
+@pytest.mark.parametrize(
+    ("spec", "varied"), [("perceptron", "rate=0.1,1"), ("logistic:compat=weka", "tolerance=0,1")]
+)
+def test_varying_an_option_without_effect_is_refused(cli, spec, varied):
+    assert "would change nothing" in cli("tune", "@iris", "-l", spec, "--vary", varied).err
+    iris, (name, values) = mlcli.read("@iris"), varied.split("=")
+    learners = (LEARNERS.parse(spec).with_options({name: each}) for each in values.split(","))
+    np.testing.assert_array_equal(*(mlcli.train(iris, e).probabilities(iris) for e in learners))

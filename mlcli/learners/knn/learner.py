@@ -69,6 +69,13 @@ class Knn(Learner):
     def takes_strings(self) -> bool:
         return self.metric == "edit"
 
+    def column_lists(self) -> list[str]:
+        given = self.feature_weights
+        return given.weighted_names() if isinstance(given, WeightsFile) else []
+
+    def idle_options(self) -> dict[str, str]:
+        return {"scale": "metric=edit compares no numbers"} if self.metric == "edit" else {}
+
     def check(self, data: Dataset) -> None:
         super().check(data)
         if self.metric == "edit" and all(each.is_number for each in data.feature_attributes):

@@ -27,6 +27,13 @@ class WeightsFile(str):
     def __getstate__(self) -> dict[str, Any]:
         return {"_content": self._read()}
 
+    def weighted_names(self) -> list[str]:
+        """The attributes that the file gives some weight. Reporting a bad file is left to a fit."""
+        content = self._read()
+        if isinstance(content, MlcliError):
+            return []
+        return [name for name, weight in zip(*content, strict=True) if weight > 0]
+
     def weights_of(self, names: list[str]) -> Floats:
         content = self._read()
         if isinstance(content, MlcliError):

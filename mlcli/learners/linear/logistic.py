@@ -35,6 +35,9 @@ class Logistic(Learner):
         "scores the last class 0, standardises binary columns, drops identifiers, has no tolerance"
     )
 
+    def idle_options(self) -> dict[str, str]:
+        return {"tolerance": "compat=weka has no tolerance"} if self.compat == "weka" else {}
+
     def complexity(self) -> float:
         return -self.ridge
 

@@ -39,6 +39,9 @@ class Perceptron(Learner):
         advanced=True,
     )
 
+    def idle_options(self) -> dict[str, str]:
+        return {"rate": "the weights start at zero, so the rate scales them all alike"}
+
     def complexity(self) -> float:
         return self.epochs
 

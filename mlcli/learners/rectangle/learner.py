@@ -34,6 +34,14 @@ class Rectangle(Learner):
         None, "The one class to draw a box around; of two, by default the one that fits better"
     )
 
+    def idle_options(self) -> dict[str, str]:
+        exact = self.doubt == "reject" and self.positive is not None
+        return (
+            {"hypothesis": "doubt=reject refuses the rows that S and G disagree on"}
+            if exact
+            else {}
+        )
+
     def check(self, data: Dataset) -> None:
         super().check(data)
         nominal = [each.name for each in data.feature_attributes if each.is_nominal]

@@ -17,6 +17,7 @@ class Attribute:
     Every cell is a float, and NaN is missing. A nominal or string cell is an index into `values`.
     A date cell counts milliseconds since 1970, UTC; `date_format` is its Java-style pattern.
     `unit` is what a CSV file wrote beside the numbers, which test data must not contradict.
+    `is_word` marks a numeric column that says how much of some word a text has.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Attribute:
     values: tuple[str, ...] = ()
     date_format: str = ""
     unit: str = field(default="", compare=False)
+    is_word: bool = field(default=False, compare=False)
 
     @property
     def is_nominal(self) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Literal
+from threading import Lock
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -10,9 +11,17 @@ from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.attribute import Attribute, Value
 from mlcli.core.columns import find_column, listed_columns
 from mlcli.core.errors import DataError, UsageError
+from mlcli.core.limits import check_cells
 from mlcli.core.reading import Reading
 
+if TYPE_CHECKING:
+    from mlcli.core.sparse import Sparse
+    from mlcli.core.sparse_table import SparseTable
+
 Task = Literal["classification", "regression"]
+
+_MAKING_DENSE = Lock()
+_FEWER_COLUMNS = "keep fewer columns, with -f select:top=1000 or -f words:top=1000"
 
 
 class Dataset:
@@ -21,12 +30,15 @@ class Dataset:
     `class_index` is None for data with no class. `name` is the relation's name, and `source` the
     file to blame in a message. Rows with the same number in `groups` are never divided between
     training and testing.
+
+    The cells may be given as a `SparseTable`, which is then `sparse`. Asking such data for
+    `cells`, `shared_cells` or `features` makes them dense, within the limit on cells.
     """
 
     def __init__(
         self,
         attributes: Sequence[Attribute],
-        cells: Floats,
+        cells: "Floats | SparseTable",
         weights: Floats | None = None,
         *,
         class_index: int | None = -1,
@@ -42,11 +54,16 @@ class Dataset:
         self.reading = reading or Reading()
         self.groups: Floats | None = None
         # A subset shares these cells and lists its rows, so that a fold costs no copy.
-        self.shared_cells: Floats = np.ascontiguousarray(cells, dtype=np.float64)
+        self._shared: Floats | None = None
+        self.sparse: SparseTable | None = None
+        if isinstance(cells, np.ndarray):
+            self._shared = np.ascontiguousarray(cells, dtype=np.float64)
+        else:
+            self.sparse = cells.with_dense([] if self.class_index is None else [self.class_index])
         self.shared_rows: Ints | None = None
         # What has been worked out from `shared_cells` alone, such as their sort order.
         self.shared_cache: dict[str, object] = {}
-        self._cells: Floats | None = self.shared_cells
+        self._cells: Floats | None = self._shared
         # A class that `retargeted` put beside the shared cells, whose own class is then stale.
         self._target: Floats | None = None
 
@@ -58,9 +75,67 @@ class Dataset:
         return f"<Dataset {self.name!r}: {len(self)} rows, {len(self.attributes)} columns{target}>"
 
     @property
+    def shared_cells(self) -> Floats:
+        if self._shared is not None:
+            return self._shared
+        with _MAKING_DENSE:
+            cells = self.shared_cache.get("cells")
+            if not isinstance(cells, np.ndarray):
+                cells = self.shared_cache["cells"] = self._made_dense(None)
+        return cells
+
+    @property
+    def shared_count(self) -> int:
+        """How many rows the shared cells have."""
+        return int((self.sparse or self.shared_cells).shape[1])
+
+    def shares_cells(self, other: "Dataset") -> bool:
+        return self.shared_cache is other.shared_cache
+
+    def shared_matrix(self) -> "Sparse":
+        """The shared cells of sparse data as one matrix, in which the class's column is empty."""
+        from mlcli.core.sparse import Sparse
+
+        assert self.sparse is not None
+        key = f"matrix {self.class_index}"
+        if not isinstance(matrix := self.shared_cache.get(key), Sparse):
+            features = np.arange(len(self.attributes)) != self.class_index
+            matrix = self.shared_cache[key] = self.sparse.matrix(features)
+        return matrix
+
+    def check_dense(self, needing: str = "this step", rows: int | None = None) -> None:
+        """Refuse sparse data that would pass the limit on cells if it were made dense."""
+        if self.sparse is not None:
+            size = self.shared_count if rows is None else rows, len(self.attributes)
+            what = f"{needing} cannot keep the data sparse, and so"
+            check_cells(*size, what, self.source, _FEWER_COLUMNS)
+
+    def _made_dense(self, rows: Ints | None) -> Floats:
+        assert self.sparse is not None
+        self.check_dense(rows=None if rows is None else len(rows))
+        return self.sparse.cells(rows)
+
+    @property
+    def stored(self) -> "Floats | SparseTable":
+        """The cells of just these rows, held as they are: dense or sparse."""
+        if self.sparse is None:
+            return self.cells
+        return self._own_target(self.sparse.take(self.shared_rows), self.class_index)
+
+    def _own_target(self, table: "SparseTable", at: int | None) -> "SparseTable":
+        if self._target is None or at is None:
+            return table
+        return table.with_dense([at], self._target[None])
+
+    @property
     def cells(self) -> Floats:
         if self._cells is None:
-            cells = self.shared_cells.take(self.cell_rows(), axis=1)
+            if self.sparse is None:
+                cells = self.shared_cells.take(self.cell_rows(), axis=1)
+            elif self.shared_rows is None and self._target is None:
+                cells = self.shared_cells
+            else:
+                cells = self._made_dense(self.shared_rows)
             if self._target is not None:
                 cells[self.class_position] = self._target
             self._cells = cells
@@ -75,7 +150,7 @@ class Dataset:
     def column(self, index: int, rows: slice = slice(None)) -> Floats:
         if self._target is not None and index % len(self.attributes) == self.class_index:
             return self._target[rows]
-        column: Floats = self.shared_cells[index]
+        column: Floats = self.sparse.column(index) if self.sparse else self.shared_cells[index]
         return column[rows] if self.shared_rows is None else column.take(self.shared_rows[rows])
 
     def find(self, column: str | int, kind: str = "attribute") -> int:
@@ -110,11 +185,15 @@ class Dataset:
 
     @property
     def feature_indices(self) -> list[int]:
-        return [index for index in range(len(self.attributes)) if index != self.class_index]
+        indices = list(range(len(self.attributes)))
+        if self.class_index is not None:
+            del indices[self.class_index]
+        return indices
 
     @property
     def feature_attributes(self) -> tuple[Attribute, ...]:
-        return tuple(self.attributes[index] for index in self.feature_indices)
+        at = len(self.attributes) if self.class_index is None else self.class_index
+        return self.attributes[:at] + self.attributes[at + 1 :]
 
     @property
     def features(self) -> Floats:
@@ -165,10 +244,15 @@ class Dataset:
         """The same table with another class: a name, a number from 1, `first`, `last` or None."""
         twin = self._twin()
         twin.class_index = None if column is None else self.find(column, "class")
+        if self.sparse and twin.class_index is not None and self.sparse.in_block[twin.class_index]:
+            twin.sparse, twin.shared_cache = self.sparse.with_dense([twin.class_index]), {}
         return twin
 
     def with_columns(
-        self, attributes: Sequence[Attribute], cells: Floats, class_index: int | None
+        self,
+        attributes: Sequence[Attribute],
+        cells: "Floats | SparseTable",
+        class_index: int | None,
     ) -> "Dataset":
         """The same rows with other columns. Unless their names are the same, they count anew."""
         same = not self.reading.columns or [each.name for each in attributes] == self.names
@@ -184,19 +268,31 @@ class Dataset:
         changed.groups = self.groups
         return changed
 
+    def replacing(self, columns: Sequence[int], cells: Floats) -> "Dataset":
+        """The same table with other cells in these columns."""
+        if isinstance(stored := self.stored, np.ndarray):
+            stored = stored.copy()
+            stored[list(columns)] = cells
+        else:
+            stored = stored.with_dense(columns, cells)
+        return self.with_columns(self.attributes, stored, self.class_index)
+
     def select(self, columns: Sequence[int]) -> "Dataset":
         """These columns, in this order."""
         columns = list(columns)
         if columns == list(range(len(self.attributes))):
             return self
-        kept = self.class_index in columns
-        return self.with_columns(
-            [self.attributes[index] for index in columns],
-            self.cells[columns],
-            columns.index(self.class_position) if kept else None,
-        )
+        at = columns.index(self.class_position) if self.class_index in columns else None
+        cells: Floats | SparseTable
+        if self.sparse is None:
+            cells = self.cells[columns]
+        else:
+            cells = self._own_target(self.sparse.select(columns, self.shared_rows), at)
+        return self.with_columns([self.attributes[index] for index in columns], cells, at)
 
     def class_last(self) -> "Dataset":
+        if self.class_position == len(self.attributes) - 1:
+            return self
         return self._keeping_numbers([*self.feature_indices, self.class_position])
 
     def without(self, columns: Collection[int]) -> "Dataset":

@@ -9,7 +9,7 @@ from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError, listing
-from mlcli.core.options import Configurable
+from mlcli.core.options import Configurable, OptionValue
 
 Schema = Sequence[Attribute]
 """The attributes that a predictor was fitted on, with the class last."""
@@ -96,6 +96,8 @@ class Learner(Configurable, ABC):
     """What it learns."""
     predictor: ClassVar[type[Predictor]]
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    takes_sparse: ClassVar[bool] = False
+    """Whether it reads `data.sparse`. The others get dense cells, within the limit on cells."""
 
     @abstractmethod
     def fit(self, data: Dataset, context: Context) -> Predictor:
@@ -119,6 +121,12 @@ class Learner(Configurable, ABC):
                 f"{self.name} cannot take string attributes ({listing(texts)}); "
                 "leave them out with --ignore or count their words with -f words"
             )
+        if not self.takes_sparse:
+            data.check_dense(self.name)
+
+    def word_options(self) -> dict[str, OptionValue]:
+        """The options of `words` that suit this learner, for texts that no filter has counted."""
+        return {}
 
     @property
     def takes_strings(self) -> bool:

@@ -15,13 +15,14 @@ MAX_WEIGHT = 1e30
 _tighter: ContextVar[int | None] = ContextVar("cell_limit", default=None)
 
 
-def check_cells(rows: int, columns: int, what: str, file: str | None = None) -> None:
+def check_cells(
+    rows: int, columns: int, what: str, file: str | None = None, advice: str = ""
+) -> None:
     """Call before allocating a table whose size comes from the input."""
     limit = min(MAX_CELLS, _tighter.get() or MAX_CELLS)
     if rows * columns > limit:
-        raise DataError(
-            f"{what} needs {rows:,} x {columns:,} cells in memory; the limit is {limit:,}", file
-        )
+        cause = f"{what} needs {rows:,} x {columns:,} cells in memory; the limit is {limit:,}"
+        raise DataError(f"{cause}; {advice}" if advice else cause, file)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlcli.core.arrays import Bools
+from mlcli.core.arrays import Bools, Ints
 from mlcli.core.dataset import Dataset
 
 ROUNDING = 1e-14
@@ -37,6 +37,8 @@ def levelled(data: Dataset) -> Dataset:
     rows = data.cell_rows()[data.weights > 0]
     if not len(rows):
         return data
+    if data.sparse is not None:
+        return _levelled_sparse(data, rows)
     # A few rows clear nearly every column. So does a zero, which only zero is within rounding of.
     sample = data.shared_cells[:, rows[:: -(-len(rows) // _SAMPLED_ROWS)]]
     low, high = np.fmin.reduce(sample, axis=1), np.fmax.reduce(sample, axis=1)
@@ -53,3 +55,16 @@ def levelled(data: Dataset) -> Dataset:
     for index, constant in constants.items():
         cells[index, ~np.isnan(cells[index])] = constant
     return data.with_columns(data.attributes, cells, data.class_index)
+
+
+def _levelled_sparse(data: Dataset, rows: Ints) -> Dataset:
+    assert data.sparse is not None
+    low, high = data.sparse.block.extremes(rows)
+    dense = data.sparse.dense.take(rows, axis=1)
+    low[data.sparse.dense_columns] = np.fmin.reduce(dense, axis=1)
+    high[data.sparse.dense_columns] = np.fmax.reduce(dense, axis=1)
+    level = np.flatnonzero((low < high) & ~varies(low, high)).tolist()
+    if not (level := [index for index in level if data.attributes[index].is_number]):
+        return data
+    cells = np.where(np.isnan([data.column(index) for index in level]), np.nan, low[level, None])
+    return data.replacing(level, cells)

@@ -62,7 +62,7 @@ class Origin:
         Where only a sample of the training rows' hashes is kept, the number is an estimate.
         """
         known = self.training
-        if isinstance(known, Dataset) and known.shared_cells is data.shared_cells:
+        if isinstance(known, Dataset) and known.shares_cells(data):
             return int(np.isin(data.cell_rows(), known.cell_rows()).sum())
         if len(data) == self.rows and _fingerprint(data) == self.sha256:
             return self.rows

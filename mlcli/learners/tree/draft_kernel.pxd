@@ -8,7 +8,7 @@ cdef class Draft:
     cdef const double[::1] target
     cdef int classes
     # By node.
-    cdef int size
+    cdef readonly int size
     cdef object whole_fields, real_fields  # Tables, whose rows are the next two lines' fields.
     cdef int[::1] attribute, first, children, branch, tally_size
     cdef double[::1] cut, weight, answer, error, estimate

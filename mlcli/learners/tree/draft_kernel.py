@@ -48,22 +48,61 @@ class Draft:
         by_node = self.whole_fields, self.real_fields, self.tally_start
         self._hold(*[longer(array, size) for array in by_node])
 
-    def arrays(self) -> dict[str, Any]:
-        """Views of the nodes, for `Nodes.gather`."""
-        attribute, first, children, branch, tally_size = self.whole_fields[:, : self.size]
-        cut, weight, answer, _, _ = self.real_fields[:, : self.size]
+    def tests(self) -> tuple[Any, Any]:
+        """Each node's attribute and cut, as arrays that may be changed."""
+        return np.asarray(self.attribute), np.asarray(self.cut)
+
+    def reachable(self) -> Any:
+        """The nodes that pruning has left, level by level."""
+        nodes = np.zeros(self.size, np.int32)
+        order: cython.int[::1] = nodes
+        found: cython.Py_ssize_t = 1
+        done: cython.Py_ssize_t = 0
+        node: cython.int
+        child: cython.int
+        with cython.nogil:
+            while done < found:
+                node = order[done]
+                if self.attribute[node] >= 0:
+                    for child in range(self.first[node], self.first[node] + self.children[node]):
+                        order[found] = child
+                        found += 1
+                done += 1
+        return nodes[:found]
+
+    def finished(self) -> dict[str, Any]:
+        """The arrays of `Nodes`, for the nodes that are `reachable`."""
+        nodes = self.reachable()
+        order: cython.int[::1] = nodes
+        first: cython.int[::1] = np.empty(len(nodes) + 1, np.int32)
+        tally_start: cython.longlong[::1] = np.empty(len(nodes) + 1, np.int64)
+        tallies: cython.longlong[::1] = np.empty(self.tallied, np.int64)
+        i: cython.Py_ssize_t
+        j: cython.int
+        node: cython.int
+        first[0], tally_start[0] = 1, 0
+        with cython.nogil:
+            for i in range(order.shape[0]):
+                node = order[i]
+                if self.attribute[node] < 0:
+                    self.cut[node], self.children[node] = 0, 0
+                first[i + 1] = first[i] + self.children[node]
+                tally_start[i + 1] = tally_start[i] + self.tally_size[node]
+                for j in range(self.tally_size[node]):
+                    tallies[tally_start[i] + j] = self.tally_start[node] + j
+        kept = np.asarray(tallies)[: tally_start[order.shape[0]]]
+        attribute, _, _, branch, _ = self.whole_fields
+        cut, weight, answer, _, _ = self.real_fields
         return {
-            "attribute": attribute,
-            "cut": cut,
-            "first": first,
-            "children": children,
-            "branch": branch,
-            "weight": weight,
-            "answer": answer,
-            "tally_start": np.asarray(self.tally_start),
-            "tally_size": tally_size,
-            "tally_label": np.asarray(self.tally_label),
-            "tally_weight": np.asarray(self.tally_weight),
+            "attribute": attribute.take(nodes),
+            "cut": cut.take(nodes),
+            "first": np.asarray(first),
+            "branch": branch.take(nodes),
+            "weight": weight.take(nodes),
+            "answer": answer.take(nodes),
+            "tally_start": np.asarray(tally_start),
+            "tally_label": np.asarray(self.tally_label).take(kept),
+            "tally_weight": np.asarray(self.tally_weight).take(kept),
         }
 
     def add_leaves(self, count: cython.int) -> cython.int:

@@ -1,7 +1,7 @@
 """Growing and pruning one tree: the steps, in order, around the kernels."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
@@ -72,7 +72,7 @@ def in_cell_order(data: Dataset) -> tuple[Ints, Floats]:
 
 
 class Sapling:
-    """A tree that has been grown, and can still be pruned on its training rows."""
+    """A tree that has been grown, and can still be pruned."""
 
     def __init__(self, problem: Problem, growth: Growth, rows: Ints, weights: Floats) -> None:
         self._problem, self._growth, self._rows, self._weights = problem, growth, rows, weights
@@ -104,18 +104,50 @@ class Sapling:
         collapse(self._draft)
 
     def prune_pessimistically(self, confidence: float, raising: bool) -> None:
-        tested = self._draft.arrays()["attribute"]
+        attribute, _ = self._draft.tests()
+        tested = attribute[: self._draft.size]
         meets_missing = self._problem.ranks.has_missing[tested[tested >= 0]].any()
         shares_rows = bool(meets_missing) and self._growth.shares_missing
         Pruner(self._draft, self._partition(), _pessimist(confidence), raising, shares_rows).prune()
 
+    def prune_on_held_out(self, held_out: Dataset) -> None:
+        """Reduced-error pruning: a subtree stays only if it does better on the held-out rows."""
+        nodes, squared = self.nodes(), not self._problem.classes
+        losses = np.zeros((2, self._draft.size))
+        losses[:, self._draft.reachable()] = Walker(nodes, held_out.shared_cells).held_out_errors(
+            *in_cell_order(held_out), _target_by_cell_row(held_out), nodes.parents(), squared
+        )
+        as_leaf, ending = losses
+        slack = 1e-12 * as_leaf[0] if squared else 1e-6
+        cut_back(self._draft, as_leaf, ending, slack, bottom_up=True)
+
+    def lower_cuts(self, rows: Ints) -> None:
+        """Move each threshold down to the nearest value among `rows`, as C4.5 does."""
+        cells, ranks, nodes = self._problem.cells, self._problem.ranks, self._draft.reachable()
+        attribute, cut = self._draft.tests()
+        tested = attribute[nodes]
+
+        def lower(a: int) -> None:
+            seen = np.zeros(ranks.levels[a] + 1, np.bool_)
+            seen[ranks.ranks[a].take(rows)] = True
+            values = cells[a].take(ranks.example[a, : ranks.levels[a]][seen[1:]])
+            testing = nodes[tested == a]
+            cut[testing] = values[values.searchsorted(cut[testing], "right") - 1]
+
+        numeric = [a for a in set(tested.tolist()) if a >= 0 and not ranks.nominal[a]]
+        if len(rows) > _BATCH_ROWS:
+            parallel_map(lower, numeric)
+        else:
+            for a in numeric:
+                lower(a)
+
     def nodes(self) -> Nodes:
-        kinds = {
-            "nominal": self._problem.nominal,
-            "binary": self._growth.binary,
-            "shares_missing": self._growth.shares_missing,
-        }
-        return Nodes.gather(self._draft.arrays() | kinds)
+        return Nodes(
+            **self._draft.finished(),
+            nominal=self._problem.nominal,
+            binary=self._growth.binary,
+            shares_missing=self._growth.shares_missing,
+        )
 
 
 @cache
@@ -132,38 +164,3 @@ def _normal_quantile(probability: float) -> float:
         excess = math.erfc(z / math.sqrt(2)) / 2 - (1 - probability)
         z += excess * math.sqrt(2 * math.pi) * math.exp(z * z / 2)
     return z
-
-
-def prune_on_held_out(nodes: Nodes, held_out: Dataset) -> Nodes:
-    """Reduced-error pruning: a subtree stays only if it does better on the held-out rows."""
-    squared = held_out.task == "regression"
-    as_leaf, ending = Walker(nodes, held_out.shared_cells).held_out_errors(
-        *in_cell_order(held_out), _target_by_cell_row(held_out), nodes.parents(), squared
-    )
-    loose = nodes.loosen()
-    slack = 1e-12 * as_leaf[0] if squared else 1e-6
-    cut_back(
-        loose["attribute"], nodes.first, loose["children"], as_leaf, ending, slack, bottom_up=True
-    )
-    return Nodes.gather(loose)
-
-
-def lower_cuts(nodes: Nodes, problem: Problem, rows: Ints) -> Nodes:
-    """Move each threshold down to the nearest value among `rows`, as C4.5 does."""
-    cut, ranks = nodes.cut.copy(), problem.ranks
-
-    def lower(a: int) -> None:
-        seen = np.zeros(ranks.levels[a] + 1, np.bool_)
-        seen[ranks.ranks[a] if len(rows) == ranks.ranks.shape[1] else ranks.ranks[a, rows]] = True
-        values = problem.cells[a, ranks.example[a, : ranks.levels[a]][seen[1:]]]
-        testing = nodes.attribute == a
-        cut[testing] = values[np.searchsorted(values, cut[testing], "right") - 1]
-
-    tested = np.bincount(nodes.attribute + 1, minlength=len(problem.nominal) + 1)[1:] > 0
-    numeric = np.flatnonzero(tested & ~problem.nominal).tolist()
-    if len(rows) > _BATCH_ROWS:
-        parallel_map(lower, numeric)
-    else:
-        for a in numeric:
-            lower(a)
-    return replace(nodes, cut=cut)

@@ -11,7 +11,7 @@ from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option, preset
 from mlcli.core.random_kernel import Random
 from mlcli.learners.tree.compat import j48_dealing_order, j48_growth
-from mlcli.learners.tree.grow import Problem, Sapling, in_cell_order, lower_cuts, prune_on_held_out
+from mlcli.learners.tree.grow import Problem, Sapling, in_cell_order
 from mlcli.learners.tree.predictor import FittedTree
 from mlcli.learners.tree.ranks import ranks_of
 from mlcli.learners.tree.settings import Growth
@@ -101,11 +101,11 @@ class Tree(Learner):
                 sapling.collapse()
             if self.prune == "pessimistic":
                 sapling.prune_pessimistically(self.confidence, self.raising)
-        nodes = sapling.nodes()
         if not self.midpoint:
-            nodes = lower_cuts(nodes, problem, data.cell_rows())
+            sapling.lower_cuts(data.cell_rows())
         if held_out is not None:
-            nodes = prune_on_held_out(nodes, held_out)
+            sapling.prune_on_held_out(held_out)
+        nodes = sapling.nodes()
         leaves = FittedTree.leaves_of(nodes, data.attributes)
         return FittedTree(nodes, problem.classes, leaves, self.laplace, self.empty == "reject")
 

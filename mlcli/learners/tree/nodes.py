@@ -1,16 +1,13 @@
 """A tree as flat arrays."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, Longs, offsets
+from mlcli.core.arrays import Bools, Floats, Ints, Longs
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
-from mlcli.learners.tree.walk_kernel import breadth_first
 
 MISSING_BRANCH = -1
 
@@ -39,44 +36,18 @@ class Nodes:
     binary: bool
     shares_missing: bool
 
-    @staticmethod
-    def gather(loose: Mapping[str, Any]) -> "Nodes":
-        """Put in order the nodes that the root reaches, given their `children` and `tally_size`."""
-        order = breadth_first(loose["attribute"], loose["first"], loose["children"])
-        attribute, sizes = loose["attribute"][order], loose["tally_size"][order]
-        inner, starts = attribute >= 0, offsets(sizes)
-        tallies = np.repeat(loose["tally_start"][order] - starts[:-1], sizes) + np.arange(
-            starts[-1]
-        )
-        return Nodes(
-            attribute,
-            np.where(inner, loose["cut"][order], 0.0),
-            (offsets(loose["children"][order] * inner) + 1).astype(np.int32),
-            loose["branch"][order],
-            loose["weight"][order],
-            loose["answer"][order],
-            starts,
-            loose["tally_label"][tallies],
-            loose["tally_weight"][tallies],
-            loose["nominal"],
-            loose["binary"],
-            loose["shares_missing"],
-        )
-
-    def loosen(self) -> dict[str, Any]:
-        """The form that `gather` takes, with an `attribute` that may be changed."""
-        sizes = {"children": np.diff(self.first), "tally_size": np.diff(self.tally_start)}
-        return vars(self) | sizes | {"attribute": self.attribute.copy()}
-
     def __len__(self) -> int:
         return len(self.attribute)
 
     @cached_property
     def only_thresholds(self) -> bool:
         """Whether every test is numeric, with just its two branches, which is quicker to walk."""
-        tested = self.attribute[self.attribute >= 0]
-        in_pairs = (np.diff(self.first) == 2 * (self.attribute >= 0)).all()
-        return bool(in_pairs and not self.nominal[tested].any() and self.branch.min() >= 0)
+        inner = self.attribute >= 0
+        return bool(
+            not self.nominal[self.attribute[inner]].any()
+            and self.branch.min() >= 0
+            and (self.first[1:] - self.first[:-1] == 2 * inner).all()
+        )
 
     def parents(self) -> Ints:
         below_root = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.first))

@@ -190,34 +190,31 @@ def collapse(tree: Draft) -> None:
     for node in range(tree.size):
         if tree.attribute[node] < 0:
             at_leaves[node] = tree.error[node]
-    cut_back(
-        tree.attribute[: tree.size], tree.first, tree.children, tree.error, at_leaves, 1e-3, False
-    )
+    cut_back(tree, tree.error, at_leaves, slack=1e-3, bottom_up=False)
 
 
 def cut_back(
-    attribute: cython.int[::1],
-    first: cython.const[cython.int][::1],
-    children: cython.const[cython.int][::1],
+    tree: Draft,
     as_leaf: cython.const[cython.double][::1],
     below: cython.double[::1],
     slack: cython.double,
     bottom_up: cython.bint,
 ) -> None:
-    """Make a leaf of each node that loses less than `slack` by it. Children follow their parent.
+    """Make a leaf of each node whose loss `as_leaf` is at most `slack` above its subtree's.
 
     `below` starts as the loss on the rows that end at each node. With `bottom_up`, a node is
-    compared with what is left of its subtree, not with all that was grown.
+    compared with what is left of its subtree, not with all that was grown. Children must come
+    after their parents, as they do until `Pruner` raises a branch.
     """
     node: cython.Py_ssize_t
     child: cython.int
     with cython.nogil:
-        for node in range(attribute.shape[0] - 1, -1, -1):
-            if attribute[node] < 0:
+        for node in range(tree.size - 1, -1, -1):
+            if tree.attribute[node] < 0:
                 continue
-            for child in range(first[node], first[node] + children[node]):
+            for child in range(tree.first[node], tree.first[node] + tree.children[node]):
                 below[node] += below[child]
             if as_leaf[node] - below[node] <= slack:
-                attribute[node] = -1
+                tree.attribute[node] = -1
                 if bottom_up:
                     below[node] = as_leaf[node]

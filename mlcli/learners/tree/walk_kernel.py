@@ -247,23 +247,3 @@ class Walker:
                             ending[node] += miss
                         node = parents[node]
         return np.asarray(as_leaf), np.asarray(ending)
-
-
-def breadth_first(
-    attribute: cython.const[cython.int][::1],
-    first: cython.const[cython.int][::1],
-    children: cython.const[cython.int][::1],
-) -> Any:
-    """The nodes that the root still reaches, level by level."""
-    order: cython.int[::1] = np.zeros(attribute.shape[0], np.int32)
-    found: cython.Py_ssize_t = 1
-    done: cython.Py_ssize_t = 0
-    child: cython.int
-    with cython.nogil:
-        while done < found:
-            if attribute[order[done]] >= 0:
-                for child in range(first[order[done]], first[order[done]] + children[order[done]]):
-                    order[found] = child
-                    found += 1
-            done += 1
-    return np.asarray(order)[:found]

@@ -13,7 +13,7 @@ from mlcli.cli.output import Output, picture_options
     "form",
     type=click.Choice(["tree", "rules", "dot"]),
     default="tree",
-    help="Print a tree as it is, as rules, or for Graphviz.",
+    help="Print the model as it is, as rules, or a tree for Graphviz.",
 )
 @picture_options
 @click.option(

@@ -3,13 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError, listing
 from mlcli.core.options import Configurable, OptionValue
+
+if TYPE_CHECKING:
+    from mlcli.core.rules import RuleSet
 
 Schema = Sequence[Attribute]
 """The attributes that a predictor was fitted on, with the class last."""
@@ -71,6 +74,10 @@ class Predictor(ABC):
 
     def losses_by_step(self) -> LossCurve | None:
         """How the loss fell, for a model that is trained step by step. `--plot` draws it."""
+        return None
+
+    def rules(self, schema: Schema) -> "RuleSet | None":
+        """The model as if-then rules, if it has that form."""
         return None
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:

@@ -14,6 +14,8 @@ from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
+from mlcli.core.rules import Rule as IfThen
+from mlcli.core.rules import RuleSet
 from mlcli.core.threads import parallel_stream
 from mlcli.learners.oner_kernel import fill_buckets
 from mlcli.learners.oner_weka import unseen_as_first
@@ -69,16 +71,26 @@ class Rule(Predictor):
             )
         require(fits, "the rule does not fit its attribute")
 
-    def describe(self, schema: Schema) -> Iterator[str]:
+    def rules(self, schema: Schema) -> RuleSet:
+        """A rule per branch, one for missing values if there were any, and the default."""
+        tests, labels = [], self.labels.tolist()
+        if self.attribute is not None:
+            tests = self._conditions(schema[self.attribute])
+            if self.missing is not None:
+                tests.append(f"{schema[self.attribute].name} is missing")
+                labels.append(self.missing)
         names = schema[-1].values
-        if self.attribute is None:
-            yield f"{schema[-1].name} = {names[self.default]}"
-            return
-        for test, label in zip(self._conditions(schema[self.attribute]), self.labels, strict=True):
-            yield f"{test}: {names[label]}"
-        if self.missing is not None:
-            yield f"{schema[self.attribute].name} is missing: {names[self.missing]}"
-        yield f"otherwise: {names[self.default]}"
+        found = [IfThen((test,), names[k]) for test, k in zip(tests, labels, strict=True)]
+        found.append(IfThen((), names[self.default]))
+        return RuleSet(schema[-1].name, found, self.total, ordered=True)
+
+    def describe(self, schema: Schema) -> Iterator[str]:
+        *branches, default = self.rules(schema).rules
+        for rule in branches:
+            yield f"{rule.premise}: {rule.answer}"
+        yield (
+            f"otherwise: {default.answer}" if branches else f"{schema[-1].name} = {default.answer}"
+        )
 
     def summary(self, schema: Schema) -> str:
         if self.attribute is None:
@@ -86,12 +98,10 @@ class Rule(Predictor):
         return f"{self.size:,} branch{'es' * (self.size > 1)} on {schema[self.attribute].name}"
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
-        if self.attribute is None:
-            return ["the most frequent class of the training rows"] * len(data)
-        tested = schema[self.attribute]
-        reasons = self._conditions(tested)
-        reasons += [f"{tested.name} has a value not seen in training", f"{tested.name} is missing"]
-        return [reasons[branch] for branch in self._branches(data).tolist()]
+        found, branches = self.rules(schema), self._branches(data)
+        # Unseen values come before missing ones in `branches`, and have no rule but the default.
+        numbers = np.append(np.arange(len(self.labels)), [len(found.rules) - 1, len(self.labels)])
+        return found.reasons(numbers[branches].tolist())
 
     @property
     def size(self) -> int:

@@ -7,7 +7,6 @@ from typing import Any
 from mlcli.core.errors import UsageError, listing
 from mlcli.learners.tree.outline import Outline
 from mlcli.learners.tree.predictor import FittedTree
-from mlcli.learners.tree.rules import Rule, rules
 from mlcli.model.model import Model
 from mlcli.report import escape
 from mlcli.report.document import (
@@ -18,7 +17,6 @@ from mlcli.report.document import (
     Table,
     Verbatim,
     count,
-    percent,
     plural,
 )
 from mlcli.report.results import model_json, setting_json, task_line
@@ -51,19 +49,23 @@ def show_report(model: Model, *, as_rules: bool, depth: int | None = None) -> Re
         lines = list(model.describe())
         blocks.append(Verbatim(lines, f"Model: {model.summary()}"))
         return Report(blocks, described | {"text": lines}, None, pictures)
-    found = rules(outline_of(model, "--as rules"))
-    blocks.append(Verbatim(list(_rule_lines(model, found)), f"Rules: {len(found)}"))
-    rows: list[list[Cell]] = [
-        [r.answer, " and ".join(r.conditions), count(r.weight), count(r.errors), r.coverage]
-        for r in found
-    ]
-    listed = [
-        {"if": r.conditions, "then": r.answer, "rows": r.weight, "wrong": r.errors}
-        | {"coverage": r.coverage}
-        for r in found
-    ]
+    found = model.predictor.rules(model.schema)
+    if found is None:
+        raise UsageError(f"--as rules is for a single tree or rules, not for {model.learner.name}")
+    blocks.append(Verbatim(list(found.lines()), f"Rules: {len(found.rules)}"))
+    rows: list[list[Cell]] = []
+    listed = []
+    for rule in found.rules:
+        weight, share = rule.weight, found.coverage(rule)
+        wrong = None if weight is None else rule.errors
+        counts = [None if each is None else count(each) for each in (weight, wrong)]
+        rows.append([rule.answer, " and ".join(rule.conditions), *counts, share])
+        listed.append(
+            {"if": rule.conditions, "then": rule.answer, "rows": weight, "wrong": wrong}
+            | {"coverage": share}
+        )
     sheet = Table(["then", "if", "rows", "wrong", "coverage"], rows)
-    return Report(blocks, described | {"rules": listed}, sheet, pictures)
+    return Report(blocks, described | {"rules": listed, "ordered": found.ordered}, sheet, pictures)
 
 
 def _provenance(model: Model) -> Iterator[str]:
@@ -102,18 +104,6 @@ def _parameters(model: Model) -> dict[str, Any]:
     """The coefficients, of a model that has them."""
     listed = getattr(model.predictor, "parameters", None)
     return listed(model.schema) if listed else {}
-
-
-def _rule_lines(model: Model, found: list[Rule]) -> Iterator[str]:
-    answer = None
-    for rule in found:
-        joint = "or" if rule.answer == answer else "if"
-        if joint == "if":
-            answer = rule.answer
-            yield f"{model.target.name} = {answer}"
-        wrong = f", {count(rule.errors).text} wrong" if rule.errors > 0.005 else ""
-        coverage = f"{plural(rule.weight, 'row')}, {percent(rule.coverage).text} of all{wrong}"
-        yield f"  {joint} {' and '.join(rule.conditions) or 'always'}  ({coverage})"
 
 
 def tree_dot(model: Model) -> str:

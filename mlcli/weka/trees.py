@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from mlcli.core.learner import Schema
+from mlcli.core.rules import Condition
 from mlcli.learners.tree.learner import Tree
-from mlcli.learners.tree.outline import Branch, Condition, Outline, count_branches
+from mlcli.learners.tree.outline import Branch, Outline, count_branches
 from mlcli.learners.tree.predictor import FittedTree
 from mlcli.weka.text import count, escaped, in_full, rounded
 

@@ -29,7 +29,27 @@ def test_iris_gives_wekas_rule():
     data = mlcli.read("@iris")
     model = fit(data)
     assert (model.attribute, model.cuts.tolist(), model.correct) == (3, [0.8, 1.75], 144)
-    assert model.explain(data, data.attributes)[50] == f"0.8 <= {data.names[3]} < 1.75"
+    assert (
+        model.explain(data, data.attributes)[50]
+        == f"0.8 <= {data.names[3]} < 1.75 -> Iris-versicolor"
+    )
+
+
+@pytest.mark.parametrize("missing", [[], [(None, "a")]])
+def test_rules_and_reasons(missing):
+    data = table([("u", "a"), ("v", "b"), ("v", "b"), ("v", "b"), *missing])
+    model = mlcli.train(data, "oner")
+    assert list(model.predictor.rules(model.schema).lines()) == [
+        "if x1 = u then y = a",
+        "else if x1 = v then y = b",
+        *["else if x1 is missing then y = a"] * len(missing),
+        "else y = b",
+    ]
+    assert model.explain(table([("v", "a"), ("new", "a"), (None, "a")])) == [
+        "x1 = v -> b",
+        "no other rule holds -> b",
+        "x1 is missing -> a" if missing else "no other rule holds -> b",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,6 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.digits import Numbers, cell_text
 from mlcli.core.rounding import levelled, varies
 from mlcli.filters.catalogue import FILTERS
-from mlcli.learners.tree.outline import Outline
-from mlcli.learners.tree.rules import rules
 
 THREE_TENTHS = [0.3, 0.1 + 0.2]
 X = Attribute("x")
@@ -116,7 +114,7 @@ def test_a_threshold_alone(cell, text):
 def test_a_tree_shows_its_leaves_and_cuts(start):
     data = table([(start + 2 * i, start + i) for i in range(4)] * 3, ["x", "y"])
     model = mlcli.train(data, "id3")
-    found = rules(Outline(model.predictor.nodes, model.schema))
+    found = model.predictor.rules(model.schema).rules
     assert [float(rule.answer) - start for rule in found] == [0, 1, 2, 3]
     assert numbers_in(found[1].conditions[0]) == [start + 1, start + 3]
     assert {start + i for i in (0, 1, 2, 3, 5)} <= set(numbers_in(str(model)))

@@ -11,9 +11,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tables import numeric_table, table
 
 import mlcli
+from mlcli.core.learner import Context
 from mlcli.learners.tree.grow import _normal_quantile
-from mlcli.learners.tree.outline import Outline
-from mlcli.learners.tree.rules import rules
+from mlcli.learners.tree.learner import Tree
 from mlcli.model.file import model_bytes
 
 XOR = [("0", "0", "even"), ("0", "1", "odd"), ("1", "0", "odd"), ("1", "1", "even")]
@@ -168,13 +168,36 @@ def test_pruning_on_validation_rows_never_raises_their_error():
     assert mlcli.train(train, "id3:prune=validation").predictor.nodes.weight[0] == 400
 
 
+@pytest.mark.parametrize("compat", ["none", "weka"])
+def test_the_hold_out_keeps_groups_together(compat):
+    features, signal = noisy(90)
+    data = numeric_table(features, signal > 1, 2)
+    data.groups = np.arange(90.0) // 3
+    growing, held_out = Tree(prune="validation", compat=compat)._hold_out(data, Context())
+    assert (len(growing), len(held_out)) == (60, 30)
+    assert not set(growing.groups) & set(held_out.groups)
+
+
+@pytest.mark.parametrize(("weight", "label"), [(0, "a"), (1, None)])
+def test_a_row_that_teaches_nothing_sets_no_threshold(weight, label):
+    rows = [(1.0, "a"), (1.0, "a"), (9.0, "b"), (9.0, "b"), (4.0, label)]
+    assert mlcli.train(table(rows, weights=[1, 1, 1, 1, weight])).predictor.nodes.cut[0] == 1
+
+
+def test_an_option_without_effect_cannot_be_varied(cli):
+    refused = cli("tune", "@iris", "-l", "id3", "--vary", "confidence=0.1,0.3")
+    assert "confidence would change nothing: it is for prune=pessimistic" in refused.err
+    both = "--vary", "confidence=0.1,0.3", "--vary", "prune=none,pessimistic"
+    assert "pessimistic" in cli("tune", "@iris", "-l", "id3", *both).out
+
+
 def test_a_very_deep_tree():
     count = 3000
     data = numeric_table(np.arange(count)[:, None], np.arange(count) % 2, 2)
     model = mlcli.train(data, "id3")
     assert model.predictor.nodes.depth() == count - 1
     assert mlcli.test(model, data).correct == count
-    assert len(rules(Outline(model.predictor.nodes, model.schema))) == count
+    assert len(model.predictor.rules(model.schema).rules) == count
 
 
 def test_threads_do_not_change_a_large_tree():
@@ -185,13 +208,13 @@ def test_threads_do_not_change_a_large_tree():
 
 def test_rules_merge_bounds():
     model = mlcli.train(mlcli.read("@iris"))
-    found = rules(Outline(model.predictor.nodes, model.schema))
+    found = model.predictor.rules(model.schema).rules
     assert [(rule.answer, rule.conditions, rule.weight) for rule in found[:3]] == [
         ("Iris-setosa", ("petalwidth <= 0.6",), 50),
         ("Iris-versicolor", ("0.6 < petalwidth <= 1.7", "petallength <= 4.9"), 48),
         ("Iris-versicolor", ("1.5 < petalwidth <= 1.7", "petallength > 4.9"), 3),
     ]
-    assert sum(rule.coverage for rule in found) == pytest.approx(1)
+    assert sum(rule.weight for rule in found) == 150
 
 
 def test_explain_gives_the_path():

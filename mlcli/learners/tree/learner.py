@@ -6,7 +6,7 @@ import numpy as np
 
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError
-from mlcli.core.folds import deal, shuffled
+from mlcli.core.folds import deal, group_count, held_out_folds
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option, preset
 from mlcli.core.random_kernel import Random
@@ -72,8 +72,21 @@ class Tree(Learner):
         advanced=True,
     )
     compat: str = compat_option(
-        "never cuts between values under 1e-5 apart, and holds out rows unshuffled"
+        "never cuts between values under 1e-5 apart, takes thresholds from rows without a class "
+        "too, and holds out rows unshuffled"
     )
+
+    def idle_options(self) -> dict[str, str]:
+        idle = {}
+        if self.prune != "pessimistic":
+            idle["confidence"] = idle["raising"] = "it is for prune=pessimistic"
+        if self.prune == "none":
+            idle["prune_folds"] = "with prune=none no row is held out"
+        if self.prune == "validation":
+            idle["collapse"] = "prune=validation does not collapse"
+        if self.criterion != "gain_ratio":
+            idle["mdl"] = "it is for criterion=gain_ratio"
+        return idle
 
     def check(self, data: Dataset) -> None:
         super().check(data)
@@ -91,6 +104,8 @@ class Tree(Learner):
         return depth + self.confidence + (self.prune == "none") - self.min_leaf - self.min_entropy
 
     def fit(self, data: Dataset, context: Context) -> FittedTree:
+        if self.compat != "weka":
+            data = data.labelled()
         problem = Problem.of(data)
         growing, held_out = data, None
         if self.uses_validation(data.task):
@@ -126,13 +141,12 @@ class Tree(Learner):
         if context.validation is not None:
             return data, context.validation
         data = data.labelled()
-        if len(data) < self.prune_folds:
+        if group_count(data) < self.prune_folds:
             return data, None
-        if self.compat == "weka":
-            rows = j48_dealing_order(len(data))
+        if self.compat == "weka" and data.groups is None:
+            *growing, held_out = deal(data, j48_dealing_order(len(data)), self.prune_folds)
         else:
-            rows = shuffled(len(data), Random(context.seed))
-        *growing, held_out = deal(data, rows, self.prune_folds)
+            *growing, held_out = held_out_folds(data, self.prune_folds, Random(context.seed))
         return data.take(np.concatenate(growing)), data.take(held_out)
 
 

@@ -5,38 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.attribute import Attribute
 from mlcli.core.digits import Numbers
 from mlcli.core.learner import Schema
+from mlcli.core.rules import Condition, Conjunction, Rule, RuleSet
 from mlcli.learners.tree.nodes import MISSING_BRANCH, Nodes
 
 MOST_INDENTS = 60
-
-
-@dataclass(frozen=True)
-class Condition:
-    """`sign` is `<=`, `>`, `=`, `!=` or `missing`, and `cell` is a cell of `attribute`.
-
-    `cuts` are all the tree's thresholds in that attribute, which must not read alike.
-    """
-
-    attribute: Attribute
-    sign: str
-    cell: float
-    cuts: Numbers
-
-    @property
-    def value(self) -> str:
-        return self.cuts.cell(self.cell)
-
-    @property
-    def outcome(self) -> str:
-        if self.sign == "missing":
-            return "is missing"
-        return f"{self.sign} {self.value}"
-
-    def __str__(self) -> str:
-        return f"{self.attribute.name} {self.outcome}"
 
 
 @dataclass(frozen=True)
@@ -64,9 +38,9 @@ class Outline:
         if branch == MISSING_BRANCH:
             return Condition(attribute, "missing", np.nan, cuts)
         if not attribute.is_nominal:
-            return Condition(attribute, ("<=", ">")[branch], cut, cuts)
+            return Condition(attribute, ">" if branch else "<=", cut, cuts)
         if nodes.binary:
-            return Condition(attribute, ("=", "!=")[branch], cut, cuts)
+            return Condition(attribute, "!=" if branch else "=", cut, cuts)
         return Condition(attribute, "=", branch, cuts)
 
     def branches_of(self, parent: int, depth: int = 0) -> Iterator[Branch]:
@@ -107,16 +81,30 @@ class Outline:
             else 0.0
         )
 
-    def verdict(self, node: int | None, parent: int = 0) -> str:
-        """Such as `yes (48 rows, 1 wrong)`."""
+    def rule(self, conditions: tuple[str, ...], node: int | None, parent: int = 0) -> Rule:
+        """The rule that ends at `node` or, if that is None, at an empty branch of `parent`."""
         if node is None:
-            return f"{self.answer(parent)} (no rows)"
-        weight, errors = (
-            f"{amount:.2f}".rstrip("0").rstrip(".")
-            for amount in (self.nodes.weight[node], self.errors(node))
+            return Rule(conditions, self.answer(parent), 0.0)
+        return Rule(
+            conditions, self.answer(node), float(self.nodes.weight[node]), self.errors(node)
         )
-        wrong = "" if float(errors) == 0 else f", {errors} wrong"
-        return f"{self.answer(node)} ({weight} row{'s' * (weight != '1')}{wrong})"
+
+    def verdict(self, node: int | None, parent: int = 0) -> str:
+        return self.rule((), node, parent).verdict()
+
+    def rules(self) -> RuleSet:
+        """A rule per leaf, by class or in order of the predicted number, the widest first."""
+        found = [] if len(self.nodes) > 1 else [(0.0, self.rule((), 0))]
+        known_by_depth = [Conjunction()]
+        for branch in self.branches():
+            known = known_by_depth[branch.depth] & branch.condition
+            known_by_depth[branch.depth + 1 :] = [known]
+            if self.ends(branch):
+                rule = self.rule(known.phrases(), branch.node, branch.parent)
+                found.append((self.nodes.answer[branch.node or branch.parent], rule))
+        found.sort(key=lambda each: (each[0], -(each[1].weight or 0)))
+        rules = [rule for _, rule in found]
+        return RuleSet(self.schema[-1].name, rules, float(self.nodes.weight[0]))
 
     def lines(self) -> Iterator[str]:
         if len(self.nodes) == 1:

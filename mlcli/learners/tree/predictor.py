@@ -9,6 +9,7 @@ from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
+from mlcli.core.rules import RuleSet
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.learners.tree.outline import Outline, count_branches
@@ -81,6 +82,9 @@ class FittedTree(Predictor):
     def describe(self, schema: Schema) -> Iterator[str]:
         return Outline(self.nodes, schema).lines()
 
+    def rules(self, schema: Schema) -> RuleSet:
+        return Outline(self.nodes, schema).rules()
+
     def summary(self, schema: Schema) -> str:
         if len(self.nodes) == 1:
             return "1 leaf"
@@ -104,7 +108,7 @@ class FittedTree(Predictor):
                 steps = [str(condition) for condition in outline.path(node, parents)]
                 if (tested := self.nodes.attribute[node]) >= 0:
                     steps.append(f"no training row here has this {schema[tested].name}")
-                told[node] = f"{' and '.join(steps) or 'always'} -> {outline.verdict(node)}"
+                told[node] = str(outline.rule(tuple(steps), node))
             return told[node]
 
         def reason(row: int) -> str:

@@ -15,7 +15,9 @@ _SAVED_HASHES = 131_072
 _SAMPLE_ROWS = 2000
 _SAMPLE_COLUMNS = 100
 _FALSE_ALARMS = 0.001
-_NO_COINCIDENCE = 1e-5
+_NO_COINCIDENCE = 1e-4
+_DEPENDENCE = 10
+"""Columns depend on each other, so rows are equal more often than the columns alone suggest."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +75,18 @@ class Origin:
         if len(traces.sketch) >= traces.capacity:
             hashes = hashes[hashes <= traces.sketch[-1]]
         found = traces.sketch.take(np.searchsorted(traces.sketch, hashes), mode="clip") == hashes
-        matches = int(found.sum())
-        if not matches or not _beyond_chance(matches, len(hashes), self.rows, traces):
+        if not found.any() or not _beyond_chance(hashes[found], len(hashes), self.rows, traces):
             return 0
-        return round(matches * len(data) / len(hashes))
+        return round(int(found.sum()) * len(data) / len(hashes))
 
 
-def _beyond_chance(matches: int, tested: int, trained: int, traces: Traces) -> bool:
+def _beyond_chance(found: Longs, tested: int, trained: int, traces: Traces) -> bool:
     """A new row equals a training row about as often as one training row equals another."""
-    no_coincidence = tested * trained * traces.coincidence < _NO_COINCIDENCE
-    if no_coincidence and matches > 3 * tested * traces.twins:
+    matches, distinct = len(found), len(np.unique(found, return_counts=True)[0])
+    # In a Poisson distribution, the chance of k events or more is at most mean^k / k!.
+    mean = _DEPENDENCE * tested * trained * traces.coincidence
+    log_chance = distinct * math.log(mean) - math.lgamma(distinct + 1) if mean > 0 else -math.inf
+    if log_chance < math.log(_NO_COINCIDENCE) and matches > 3 * tested * traces.twins:
         return True
     # Fisher's exact test of the two shares. Twins come in pairs, so they are half the evidence.
     pairs, twin_pairs = (trained + 1) // 2, math.ceil(traces.twins * trained / 2)

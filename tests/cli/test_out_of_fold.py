@@ -44,7 +44,7 @@ def test_empty_rows_keep_their_place_and_change_no_fold(cli, how):
     plain = answers(cli, write(ROWS), *KNN, *how, "--keep", "code")
     assert [(row["code"], row["actual"]) for row in plain] == [(r[:3], r[-1]) for r in ROWS]
     arguments = write([",,", *ROWS[:5], ",,", "", *ROWS[5:], ",,"]), *KNN, *how
-    empty = dict.fromkeys(plain[0], "")
+    empty = {"code": "?", "actual": "", "predicted": ""}
     assert answers(cli, *arguments, "--keep", "code") == [empty, *plain[:5], empty, *plain[5:]]
     assert [row["row"] for row in answers(cli, *arguments)] == [str(i) for i in range(1, 27)]
     report = cli("crossval", *arguments).out

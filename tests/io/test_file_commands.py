@@ -51,7 +51,9 @@ def test_info_points_out_trouble(cli):
         f"{i},n{i},7,{'pq'[i % 2]},{i % 2 + i / 100},{i % 3},{'ab'[i % 2]}\n" for i in range(30)
     ]
     Path("d.csv").write_text("id,name,same,word,score,noise,y\n" + "".join(rows))
-    info = cli("info", "d.csv", "--format", "json").json
+    run = cli("info", "d.csv", "--format", "json")
+    assert run.json["id_like"] == ["name"] and "'id' only numbers the rows" in run.err
+    info = cli("info", "d.csv", "--numeric", "id", "--format", "json").json
     assert (info["id_like"], info["constant"]) == (["id", "name"], ["same"])
     assert (info["gives_class_away"], info["duplicate_rows"]) == (["word", "score"], 0)
     info = cli("info", "d.csv", "--ignore", "1-5", "--format", "json").json

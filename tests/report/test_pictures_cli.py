@@ -25,7 +25,7 @@ def write_csv(rows, name="data.csv"):
 
 
 def labelled_csv(labels):
-    rows = [(i % len(labels) + i / 100, i % 3, labels[i % len(labels)]) for i in range(40)]
+    rows = [(i % len(labels) + i / 10, i % 3, labels[i % len(labels)]) for i in range(40)]
     return write_csv([("$a$", "b", "class"), *rows])
 
 

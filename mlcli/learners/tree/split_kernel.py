@@ -184,7 +184,7 @@ class Splitter:
 
     def _try_branch_per_value(self, criterion: Criterion, column: Column) -> None:
         """Two branches must weigh `min_leaf`. One for missing values counts, whatever it weighs."""
-        heavy: cython.int = criterion.first_known > 0 and not criterion.shares_missing
+        heavy: cython.int = 1 if criterion.first_known > 0 and not criterion.shares_missing else 0
         purity: cython.double = 0
         size_terms: cython.double = 0
         entry: cython.int = criterion.first_known

@@ -3,28 +3,18 @@
 import cython
 
 
-@cython.final
-@cython.cclass
 class Random:
     """The 48-bit linear congruential generator of `java.util.Random`."""
-
-    state: cython.ulonglong
 
     def __init__(self, seed: object) -> None:
         self.state = (int(seed) ^ 0x5DEECE66D) % 2**48  # type: ignore[call-overload]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _bits(self, count: cython.int) -> cython.longlong:
         multiplier: cython.ulonglong = 0x5DEECE66D
         mask: cython.ulonglong = 0xFFFFFFFFFFFF
         self.state = (self.state * multiplier + 11) & mask
         return self.state >> (48 - count)
 
-    @cython.ccall
-    @cython.nogil
-    @cython.exceptval(check=False)
     def below(self, bound: cython.int) -> cython.int:
         drawn: cython.longlong = self._bits(31)
         if bound & (bound - 1) == 0:

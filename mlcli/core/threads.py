@@ -36,10 +36,20 @@ class _SerialBlas:
 
     def __enter__(self) -> None:
         with self._lock:
-            # The command line sees to it before NumPy loads.
-            if not self._users and os.environ.get("OPENBLAS_NUM_THREADS") != "1":
-                self._limit.enter_context(_blas().limit(limits=1))
+            if not self._users:
+                self._impose()
             self._users += 1
+
+    def _impose(self) -> None:
+        # The command line sees to it before NumPy loads.
+        if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+            self._limit.enter_context(_blas().limit(limits=1))
+
+    def look_again(self) -> None:
+        with self._lock:
+            _blas.cache_clear()
+            if self._users:
+                self._impose()
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
@@ -56,6 +66,11 @@ def _blas() -> Any:
 
 
 _SERIAL_BLAS = _SerialBlas()
+
+
+def adopt_blas() -> None:
+    """Call after importing a library with a BLAS of its own, so that this too keeps to a thread."""
+    _SERIAL_BLAS.look_again()
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from pathlib import Path
 import mlcli
 from mlcli.learners.catalogue import LEARNERS
 from mlcli.learners.tree.predictor import FittedTree
-from mlcli.model.file import _checksum, model_bytes, reduce_model
+from mlcli.model.file import checksum_of, model_bytes, reduce_model
 from mlcli.report.show import show_report, tree_dot
 
 ODD_VALUES = [None, True, False, -1, 0, 1, 2, 3, 7, 10**6, 2**31, 2**63, -0.5, 0.0, 1e308, "", "x"]
@@ -83,7 +83,7 @@ def damaged(model, chance):
         else:
             arrays = damage_bytes(arrays, chance)
     header = json.dumps(parts)
-    return pickle.dumps(Forged(version, header, arrays, _checksum(header, arrays)))
+    return pickle.dumps(Forged(version, header, arrays, checksum_of(header, arrays)))
 
 
 def use(model, data):

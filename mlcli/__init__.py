@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from mlcli.core.errors import UsageError as UsageError
     from mlcli.io.tables import from_arrays as from_arrays
     from mlcli.model.decision import Costs as Costs
-    from mlcli.model.file import load as load
-    from mlcli.model.file import restore as restore
+    from mlcli.model.loading import load as load
+    from mlcli.model.loading import restore as restore
     from mlcli.model.model import Model as Model
 
 # Each name is imported when it is first used, so that the command line starts quickly.
@@ -32,7 +32,7 @@ _HOMES = {
         "core.errors": "DataError MlcliError Note UsageError",
         "io.tables": "from_arrays",
         "model.decision": "Costs",
-        "model.file": "load restore",
+        "model.loading": "load restore",
         "model.model": "Model",
     }.items()
     for name in names.split()

@@ -47,7 +47,7 @@ def command(
     from mlcli.io.atomic import atomic_outputs, check_outputs
     from mlcli.io.later import options_like
     from mlcli.io.typed import read_keeping
-    from mlcli.model.file import load
+    from mlcli.model.loading import load
     from mlcli.report.predictions import prediction_file
 
     check_outputs([path], [model_file, source, deciding.costs])

@@ -24,7 +24,7 @@ from mlcli.cli.output import Output, picture_options
 )
 def command(model_file: str, form: str, output: Output, depth: int | None) -> None:
     """Print a saved model in full, with the data, options and seed that it came from."""
-    from mlcli.model.file import load
+    from mlcli.model.loading import load
     from mlcli.report.show import outline_of, show_report, tree_dot
 
     if form == "dot" and output.format != "text":

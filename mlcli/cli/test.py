@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Evaluate a saved model. Columns and labels are matched to the model's by name."""
     from mlcli.evaluate.holdout import score_parts
-    from mlcli.model.file import load
+    from mlcli.model.loading import load
     from mlcli.report.results import holdout_report
 
     output.protect([model_file, source, deciding.costs])

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.options import Configurable
 
@@ -20,6 +21,14 @@ class Transform(ABC):
         The fields may come from any file, so compiled code must not trust them.
         """
 
+    def restore(self, output: Floats) -> Floats:
+        """Answers in the class's own units, where `apply` changed those."""
+        return output
+
+    def remarks(self) -> list[str]:
+        """What a reader must know to make sense of the model behind this filter."""
+        return []
+
 
 @dataclass(frozen=True)
 class Filter(Configurable, ABC):
@@ -32,6 +41,26 @@ class Filter(Configurable, ABC):
     def fit(self, data: Dataset) -> Transform:
         """Learn the transform from training rows. The class may be anywhere, or absent."""
 
+    def training_rows(self, data: Dataset, seed: int) -> Dataset:
+        """The rows to learn from. Only training calls this, so held-out rows never change."""
+        return data
+
     @property
     def uses_class(self) -> bool:
         return False
+
+
+@dataclass(frozen=True)
+class Unchanged(Transform):
+    def apply(self, data: Dataset) -> Dataset:
+        return data
+
+
+@dataclass(frozen=True)
+class RowFilter(Filter):
+    """A filter that changes only `training_rows`, and so does nothing to later data."""
+
+    transform = Unchanged
+
+    def fit(self, data: Dataset) -> Unchanged:
+        return Unchanged()

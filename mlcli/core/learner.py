@@ -36,7 +36,7 @@ class Predictor(ABC):
     """What a learner has learnt: a frozen dataclass, whose fields are what the model file holds.
 
     A field is a bool, int, float, str, `Floats`, `Ints`, `Longs` or `Bools`, a frozen dataclass of
-    these, a `tuple[X, ...]` or an `X | None`.
+    these, a `Fitted` member, a `tuple[X, ...]` or an `X | None`.
     """
 
     @abstractmethod
@@ -145,6 +145,18 @@ class Learner(Configurable, ABC):
     def uses_validation(self, task: Task) -> bool:
         """Whether `Context.validation`, if given, shapes the model."""
         return False
+
+    def for_task(self, task: Task) -> Self:
+        """This learner with any defaults filled in that depend on the kind of class."""
+        return self
+
+    def fits(self) -> int:
+        """How many members one fit trains."""
+        return 1
+
+    def nesting(self) -> int:
+        """How many levels of learners it holds."""
+        return 0
 
     def complexity(self) -> float:
         """Orders settings whose models have the same size: lower is simpler."""

@@ -3,14 +3,17 @@
 import dataclasses
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from mlcli.core.errors import UsageError, suggestion, unknown
 
 OptionValue = bool | int | float | str | None
+Step = TypeVar("Step")
+Fact = TypeVar("Fact")
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -30,6 +33,8 @@ class Option:
     advanced: bool = False
     file: bool = False
     """Any text that is not one of the `choices` names a file."""
+    holds: str = ""
+    """For an option that holds other learners, what it takes, in words."""
 
     def parse(self, given: OptionValue) -> OptionValue:
         text = value_text(given)
@@ -55,6 +60,8 @@ class Option:
 
     def accepts(self) -> str:
         """The allowed values, in words."""
+        if self.holds:
+            return self.holds
         allowed = [*self.choices, "a file"] if self.file else list(self.choices)
         if "bool" in self.kinds:
             allowed = ["true", "false"]
@@ -88,6 +95,44 @@ def value_text(value: OptionValue) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
+def split_spec(spec: str) -> tuple[str, dict[str, OptionValue]]:
+    """Read `NAME` or `NAME:option=value,option=value`. A value may hold commas."""
+    name, _, settings = spec.partition(":")
+    changes: dict[str, OptionValue] = {}
+    for setting in re.split(r",(?=\s*[\w.]+\s*=)", settings) if settings.strip() else []:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise UsageError(f"write {setting!r} as option=value, in {spec!r}")
+        if key in changes:
+            raise UsageError(f"{key} is given twice in {spec!r}")
+        changes[key] = value
+    return name.strip().lower(), changes
+
+
+def join_spec(name: str, changes: Mapping[str, OptionValue]) -> str:
+    settings = ",".join(f"{key}={value_text(value)}" for key, value in changes.items())
+    return f"{name}:{settings}" if settings else name
+
+
+def plus_list(given: OptionValue) -> list[str]:
+    """The names in `tree+knn`."""
+    return [name.strip().lower() for name in value_text(given).split("+")]
+
+
+def prefixed(
+    steps: Mapping[str, Step], facts: Callable[[Step], Mapping[str, Fact]]
+) -> dict[str, Fact]:
+    """What each step says of its options, with the step's prefix before each option's name."""
+    return {
+        prefix + name: fact for prefix, step in steps.items() for name, fact in facts(step).items()
+    }
+
+
+def under(prefix: str, changes: Mapping[str, OptionValue]) -> dict[str, OptionValue]:
+    """The changes that are meant for the step with this prefix, under its own names."""
+    return {key.removeprefix(prefix): v for key, v in changes.items() if key.startswith(prefix)}
+
+
 @dataclass(frozen=True)
 class Configurable:
     """A frozen dataclass whose fields are all declared with `option`."""
@@ -96,14 +141,13 @@ class Configurable:
 
     def __post_init__(self) -> None:
         for declared in self.declared():
-            object.__setattr__(self, declared.name, declared.parse(getattr(self, declared.name)))
+            if not declared.holds:
+                parsed = declared.parse(getattr(self, declared.name))
+                object.__setattr__(self, declared.name, parsed)
 
     @classmethod
     def declared(cls) -> list[Option]:
-        return [
-            Option(field.name, field.default, _kinds(field.type), **field.metadata)  # type: ignore[arg-type]
-            for field in dataclasses.fields(cls)
-        ]
+        return _declared(cls)  # type: ignore[arg-type]
 
     def options(self) -> dict[str, OptionValue]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -135,14 +179,22 @@ class Configurable:
         except UsageError as error:
             raise UsageError(f"{self.name}: {error}") from None
 
+    def changes(self, start: Self | None = None) -> dict[str, OptionValue]:
+        """The options that differ from those of `start`, or else from the defaults."""
+        before = (start or type(self)()).options()
+        return {name: value for name, value in self.options().items() if value != before.get(name)}
+
     def spec(self) -> str:
         """The shortest text that names this setting, such as `knn:k=3`."""
-        changed = [
-            f"{field.name}={value_text(getattr(self, field.name))}"
-            for field in dataclasses.fields(self)
-            if getattr(self, field.name) != field.default
-        ]
-        return f"{self.name}:{','.join(changed)}" if changed else self.name
+        return join_spec(self.name, self.changes())
+
+
+@cache
+def _declared(kind: Any) -> list[Option]:
+    return [
+        Option(field.name, field.default, _kinds(field.type), **field.metadata)  # type: ignore[arg-type]
+        for field in dataclasses.fields(kind)
+    ]
 
 
 def _kinds(annotation: object) -> tuple[str, ...]:
@@ -168,17 +220,7 @@ class Catalogue(Generic[Entry]):
         return entry
 
     def parse(self, spec: str | Entry) -> Entry:
-        """Read `NAME` or `NAME:option=value,option=value`. A value may hold commas."""
         if not isinstance(spec, str):
             return spec
-        name, _, settings = spec.partition(":")
-        entry = self[name.strip().lower()]
-        changes: dict[str, OptionValue] = {}
-        for setting in re.split(r",(?=\s*\w+\s*=)", settings) if settings.strip() else []:
-            key, equals, value = (part.strip() for part in setting.partition("="))
-            if not equals:
-                raise UsageError(f"write {setting!r} as option=value, in {spec!r}")
-            if key in changes:
-                raise UsageError(f"{key} is given twice in {spec!r}")
-            changes[key] = value
-        return entry().with_options(changes)
+        name, changes = split_spec(spec)
+        return self[name]().with_options(changes)

@@ -24,7 +24,7 @@ from mlcli.io.read import OpenFile
 from mlcli.io.settle import settle
 from mlcli.io.source import load
 from mlcli.io.typed import read_typed
-from mlcli.model.file import from_bytes
+from mlcli.model.loading import from_bytes
 from mlcli.model.model import Model
 
 MAX_CELLS = 100_000_000

@@ -13,10 +13,15 @@ from mlcli.core.filter import Filter
 def filter_batch(
     steps: Sequence[Filter], train: Dataset, data: Dataset, same_labels: bool
 ) -> Dataset:
-    """`data` with the columns that `train` gets. With `same_labels`, other labels go missing."""
+    """`data` with the columns that `train` gets. With `same_labels`, other labels go missing.
+
+    A filter that changes training rows changes `data` only if that is `train` itself.
+    """
     if data is not train:
         data = align(data, train.attributes, train.class_index)
     for step in steps:
+        rows = step.training_rows(train, seed=1)
+        train, data = rows, rows if data is train else data
         transform = step.fit(train)
         filtered = transform.apply(train)
         train, data = filtered, filtered if data is train else transform.apply(data)

@@ -12,6 +12,8 @@ FILTERS: Catalogue[Filter] = Catalogue(
         "standardize": "mlcli.filters.rescale:Standardize",
         "binarize": "mlcli.filters.binarize:Binarize",
         "nominal": "mlcli.filters.nominal:Nominal",
+        "log": "mlcli.filters.log:Log",
+        "balance": "mlcli.filters.balance:Balance",
         "impute": "mlcli.filters.impute:Impute",
         "discretize": "mlcli.filters.discretize:Discretize",
         "select": "mlcli.filters.subset:Select",

@@ -18,5 +18,10 @@ LEARNERS: Catalogue[Learner] = Catalogue(
         "linear": "mlcli.learners.linear.least_squares:Linear",
         "perceptron": "mlcli.learners.linear.perceptron:Perceptron",
         "logistic": "mlcli.learners.linear.logistic:Logistic",
+        "bag": "mlcli.learners.ensembles.bag:Bag",
+        "adaboost": "mlcli.learners.ensembles.adaboost:AdaBoost",
+        "additive": "mlcli.learners.ensembles.additive:Additive",
+        "vote": "mlcli.learners.ensembles.vote:Vote",
+        "stack": "mlcli.learners.ensembles.stack:Stack",
     },
 )

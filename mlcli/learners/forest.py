@@ -1,21 +1,19 @@
 """Bagged random trees."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, row_numbers
+from mlcli.core.arrays import Bools, Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
-from mlcli.core.learner import Context, Learner, Predictor, Schema
+from mlcli.core.learner import Context, Learner, Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option, preset
-from mlcli.core.progress import tracked
-from mlcli.core.random_kernel import Random
-from mlcli.core.threads import parallel_stream
-from mlcli.learners.tree.grow import Problem, Sapling, in_cell_order
+from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples
+from mlcli.learners.tree.grow import Problem, Sapling
 from mlcli.learners.tree.learner import Tree
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.learners.tree.predictor import summed_answers
@@ -26,18 +24,19 @@ MOST_ATTRIBUTES_SHOWN = 10
 
 
 @dataclass(frozen=True, eq=False)
-class FittedForest(Predictor):
-    """`out_of_bag` is the zero-one or squared loss of rows under the trees that never saw them."""
-
+class FittedForest(Bagged):
     trees: tuple[Nodes, ...]
     classes: int
     features: int
     out_of_bag: float | None
 
-    def predict(self, data: Dataset) -> Floats:
-        total = summed_answers(self.trees, data.shared_cells, data.cell_rows(), self.classes)
-        total /= len(self.trees)
-        return total
+    @property
+    def voters(self) -> int:
+        return len(self.trees)
+
+    def votes(self, data: Dataset, asked: Sequence[Bools] | None = None) -> Floats:
+        cells, rows = data.shared_cells, data.cell_rows()
+        return summed_answers(self.trees, cells, rows, self.classes, asked=asked)
 
     def check(self, schema: Schema) -> None:
         require(self.trees and self.classes == len(schema[-1].values), "the forest is malformed")
@@ -45,12 +44,7 @@ class FittedForest(Predictor):
             nodes.check(schema)
 
     def summary(self, schema: Schema) -> str:
-        size = f"{len(self.trees)} trees, {self.size} leaves"
-        if self.out_of_bag is None:
-            return size
-        if self.classes:
-            return f"{size}, out-of-bag error {self.out_of_bag:.2%}"
-        return f"{size}, out-of-bag squared loss {self.out_of_bag:.6g}"
+        return f"{len(self.trees)} trees, {self.size} leaves{self.out_of_bag_text(schema)}"
 
     def describe(self, schema: Schema) -> Iterator[str]:
         yield f"Each node chose among {self.features} of the {len(schema) - 1} attributes."
@@ -69,9 +63,6 @@ class FittedForest(Predictor):
 
     def work_per_row(self) -> int:
         return sum(len(nodes) + len(nodes.tally_label) for nodes in self.trees)
-
-    def details(self) -> dict[str, float | None]:
-        return {"out_of_bag_loss": self.out_of_bag}
 
 
 @dataclass(frozen=True)
@@ -104,7 +95,8 @@ class Forest(Learner):
 
     def fit(self, data: Dataset, context: Context) -> FittedForest:
         check_cells(len(data), self.trees, "a forest with a leaf per row and tree", data.source)
-        problem, (rows, weights) = Problem.of(data), in_cell_order(data)
+        problem, data = Problem.of(data), data.labelled()
+        data = data.take(np.argsort(data.cell_rows()).astype(np.int32))
         width, classes = len(problem.nominal), problem.classes
         wanted = width.bit_length() if self.features == "log2" else int(self.features or 0)
         features = min(wanted or (math.isqrt(width) if classes else width), width)
@@ -118,36 +110,13 @@ class Forest(Learner):
             features=features,
             counts_every_draw=self.compat == "weka",
         )
+
+        def grow(sample: Dataset, seed: int) -> Nodes:
+            own_growth = replace(growth, seed=seed << 31)
+            return Sapling(problem, own_growth, sample.cell_rows(), sample.weights).nodes()
+
         # A row's weight scales its draws; the lightest row drawn once can still fill a leaf.
-        unit_weights = weights / weights.min()
-
-        def grow(seed: int) -> tuple[Nodes, Bools]:
-            drawn = np.empty(len(rows), np.int32)
-            Random(seed).fill_below(drawn, len(rows))
-            draws = np.bincount(drawn, minlength=len(rows))
-            bag, own_growth = row_numbers(draws > 0), replace(growth, seed=seed << 31)
-            sapling = Sapling(problem, own_growth, rows[bag], (draws * unit_weights)[bag])
-            return sapling.nodes(), draws == 0
-
-        random = Random(context.seed)
-        seeds = [random.below(2**31 - 1) for _ in range(self.trees)]
-        trees, unseen = zip(
-            *tracked(parallel_stream(grow, seeds), self.trees, "trees"), strict=True
-        )
-        votes = summed_answers(trees, problem.cells, rows, classes, asked=unseen)
-        voters = np.array(unseen).sum(axis=0, dtype=np.float64)
-        loss = _out_of_bag_loss(votes, voters, problem.cells[-1, rows], weights)
-        return FittedForest(tuple(trees), classes, features, loss)
-
-
-def _out_of_bag_loss(
-    votes: Floats, voters: Floats, target: Floats, weights: Floats
-) -> float | None:
-    voted = voters > 0
-    if not voted.any():
-        return None
-    if votes.ndim == 2:
-        losses = votes[voted].argmax(axis=1) != target[voted]
-    else:
-        losses = (votes[voted] / voters[voted] - target[voted]) ** 2
-    return float(np.average(losses, weights=weights[voted]))
+        counted = data.reweighted(data.weights / data.weights.min())
+        trees, unseen = fit_on_samples(grow, counted, self.trees, context.seed)
+        forest = FittedForest(trees, classes, features, None)
+        return replace(forest, out_of_bag=forest.out_of_bag_loss(data, unseen))

@@ -5,12 +5,18 @@ import math
 import types
 import typing
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints, Longs
 from mlcli.core.errors import require
+from mlcli.core.limits import MAX_FILTERS, MAX_NESTING
+from mlcli.core.options import Configurable
+from mlcli.filters.catalogue import FILTERS
+from mlcli.learners.catalogue import LEARNERS
+from mlcli.learners.pipeline import Chain, Fitted
 
 _STORED_TYPES: dict[Any, str] = {Floats: "<f8", Ints: "<i4", Longs: "<i8", Bools: "|b1"}
 _ALIGNMENT = 8
@@ -58,7 +64,22 @@ class Encoder:
             return [self.encode(each, typing.get_args(hint)[0]) for each in value]
         if typing.get_origin(hint) is Literal:
             return value
+        if hint is Fitted:
+            return self.fitted(value)
         return {name: self.encode(getattr(value, name), h) for name, h in _fields(hint).items()}
+
+    def fitted(self, fitted: Fitted) -> dict[str, Any]:
+        """Each filter and the learner, by name, with its options and what it learnt."""
+        steps = zip(fitted.chain.filters, fitted.chain.transforms, strict=True)
+        return {
+            "filters": [self._step(step, learnt, step.transform) for step, learnt in steps],
+            "learner": self._step(fitted.learner, fitted.predictor, fitted.learner.predictor),
+        }
+
+    def _step(self, step: Configurable, learnt: object, hint: Any) -> dict[str, Any]:
+        file_names = {name: Path(path).name for name, path in step.files().items()}
+        options = step.options() | file_names
+        return {"name": step.name, "options": options, "fitted": self.encode(learnt, hint)}
 
     def _array(self, array: np.ndarray) -> dict[str, Any]:
         start, padding = self._size, -array.nbytes % _ALIGNMENT
@@ -71,6 +92,7 @@ class Decoder:
     def __init__(self, array_bytes: bytes) -> None:
         self._bytes = array_bytes
         self._position = 0
+        self._depth = 0
 
     def decode(self, stored: Any, hint: Any) -> Any:
         hint, optional = _without_none(hint)
@@ -90,11 +112,27 @@ class Decoder:
         if typing.get_origin(hint) is Literal:
             require(stored in typing.get_args(hint), "a field holds an unknown word")
             return stored
+        if hint is Fitted:
+            return self.fitted(stored)
         fields = _fields(hint)
         # A field that is newer than the file takes its default.
         fit = _required(hint) <= stored.keys() <= fields.keys()
         require(fit, f"the fields of {hint.__name__} are wrong")
         return hint(**{name: self.decode(value, fields[name]) for name, value in stored.items()})
+
+    def fitted(self, stored: dict[str, Any]) -> Fitted:
+        require(self._depth <= MAX_NESTING, f"it nests learners more than {MAX_NESTING} deep")
+        require(len(stored["filters"]) <= MAX_FILTERS, f"it has more than {MAX_FILTERS} filters")
+        self._depth += 1
+        filters, transforms = [], []
+        for step in stored["filters"]:
+            filters.append(FILTERS[step["name"]]().with_options(step["options"]))
+            transforms.append(self.decode(step["fitted"], filters[-1].transform))
+        step = stored["learner"]
+        learner = LEARNERS[step["name"]]().with_options(step["options"])
+        predictor = self.decode(step["fitted"], learner.predictor)
+        self._depth -= 1
+        return Fitted(Chain(tuple(filters), tuple(transforms)), learner, predictor)
 
     def _array(self, shape: list[int], start: int, stored: np.dtype) -> np.ndarray:
         # Arrays may not share bytes, so a small file cannot pose as a huge model.

@@ -13,12 +13,12 @@ from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute, Value
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError
-from mlcli.core.filter import Filter, Transform
 from mlcli.core.learner import Learner, Predictor, Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.predictions import Predictions
 from mlcli.core.reading import Reading
 from mlcli.core.threads import using_jobs
+from mlcli.learners.pipeline import Chain, Fitted
 from mlcli.model.decision import Decision
 from mlcli.model.origin import Origin
 
@@ -30,13 +30,11 @@ Rows = Any
 
 
 @dataclass(frozen=True)
-class Preparation:
+class Preparation(Chain):
     """The steps around the predictor: align and filter before it, decide after it."""
 
     attributes: tuple[Attribute, ...]
     class_index: int
-    filters: tuple[Filter, ...]
-    transforms: tuple[Transform, ...]
     decision: Decision
     baseline: float
     reading: Reading
@@ -47,16 +45,14 @@ class Preparation:
     def filtered(self, data: Dataset) -> Dataset:
         labels = len(self.attributes[self.class_index].values)
         check_cells(len(data), labels, "a probability per row and label", data.source)
-        for transform in self.transforms:
-            data = transform.apply(data)
-        return data.class_last()
+        return super().filtered(data)
 
     def apply(self, data: Dataset) -> Dataset:
         return self.filtered(self.aligned(data))
 
     def answer(self, data: Dataset, output: Floats) -> Predictions:
-        """Turn what a predictor returned for `data` into predictions."""
-        target = data.class_attribute
+        """Turn what a predictor returned for unfiltered `data` into predictions."""
+        target, output = data.class_attribute, self.restored(output)
         probabilities = None if target.is_number else output
         predicted = output if target.is_number else self.decision.choose(output, target)
         baseline = np.broadcast_to(self.baseline, len(data))
@@ -105,6 +101,10 @@ class Model:
     def task(self) -> Task:
         return "regression" if self.target.is_number else "classification"
 
+    @property
+    def fitted(self) -> Fitted:
+        return Fitted(self.preparation, self.learner, self.predictor)
+
     @cached_property
     def schema(self) -> Schema:
         """The columns as the predictor sees them, after the filters."""
@@ -116,13 +116,14 @@ class Model:
         return Dataset(self.attributes, cells, class_index=self.preparation.class_index)
 
     def spec(self) -> str:
-        return " -> ".join(step.spec() for step in (*self.preparation.filters, self.learner))
+        return self.fitted.pipeline.spec()
 
     def summary(self) -> str:
         return self.predictor.summary(self.schema)
 
     def describe(self) -> Iterator[str]:
-        return self.predictor.describe(self.schema)
+        yield from self.preparation.remarks()
+        yield from self.predictor.describe(self.schema)
 
     def read(self, data: Rows, options: "ReadOptions | None" = None) -> Dataset:
         """Rows in any form, read as the training data was."""
@@ -139,8 +140,9 @@ class Model:
 
     def predictions(self, data: Rows) -> Predictions:
         with using_jobs(None):
-            ready = self.preparation.apply(self.read(data))
-            return self.preparation.answer(ready, self.predictor.predict(ready))
+            aligned = self.preparation.aligned(self.read(data))
+            output = self.predictor.predict(self.preparation.filtered(aligned))
+            return self.preparation.answer(aligned, output)
 
     def predict(self, data: Rows) -> list[Value]:
         """A label or a number for each row; None where the model rejects the row."""

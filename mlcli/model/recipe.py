@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from mlcli.core.align import align
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import UsageError, suggestion
 from mlcli.core.filter import Filter
 from mlcli.core.learner import Context, Learner
-from mlcli.core.limits import MAX_FILTERS, MAX_TARGET, MAX_WEIGHT, check_cells
+from mlcli.core.limits import MAX_TARGET, MAX_WEIGHT, check_cells
 from mlcli.core.options import Configurable, OptionValue
 from mlcli.core.predictions import Predictions
 from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
+from mlcli.learners.pipeline import Pipeline
 from mlcli.model.decision import Decision
 from mlcli.model.model import Model, Preparation
 from mlcli.model.origin import Origin
@@ -34,33 +35,30 @@ class Recipe:
     decision: Decision = field(default_factory=Decision)
     literal: bool = False
 
-    def __post_init__(self) -> None:
-        if len(self.filters) > MAX_FILTERS:
-            raise UsageError(f"that is too many filters; the limit is {MAX_FILTERS}")
-
     @staticmethod
     def parse(
         learner: str | Learner | None = None,
         filters: Iterable[str | Filter] | str = (),
         decision: Decision | None = None,
     ) -> "Recipe":
-        chosen, decision = (
-            None if learner is None else LEARNERS.parse(learner),
-            decision or Decision(),
-        )
-        if (
-            chosen
-            and decision.positive is not None
-            and chosen.options().get("positive", "") is None
-        ):
-            chosen = chosen.with_options({"positive": decision.positive})
-        steps = map(FILTERS.parse, [filters] if isinstance(filters, str) else filters)
-        return Recipe(chosen, tuple(steps), decision)
+        steps = tuple(map(FILTERS.parse, [filters] if isinstance(filters, str) else filters))
+        decision = decision or Decision()
+        if learner is None:
+            return Recipe(None, steps, decision)
+        own = Pipeline.parse(learner)
+        if decision.positive is not None and own.learner.options().get("positive", "") is None:
+            own = own.with_options({"positive": decision.positive})
+        return Recipe(own.learner, steps + own.filters, decision)
 
     def for_data(self, data: Dataset) -> "Recipe":
         """Fill in the default learner and the positive class, from all rows before any split."""
         learner = self.chosen or LEARNERS["linear" if data.task == "regression" else "tree"]()
-        return replace(self, chosen=learner, decision=self.decision.for_data(data))
+        decision = self.decision.for_data(data)
+        return replace(self, chosen=learner.for_task(data.task), decision=decision)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        return Pipeline(self.learner, self.filters)
 
     @property
     def learner(self) -> Learner:
@@ -72,60 +70,38 @@ class Recipe:
         return self.chosen is not None and "classification" not in self.chosen.tasks
 
     def files(self) -> list[str]:
-        return list(self.chosen.files().values()) if self.chosen else []
+        return [path for step in self._steps() for path in step.files().values()]
 
     def column_lists(self) -> list[str]:
-        steps = [*self.filters, *filter(None, [self.chosen])]
-        return [listed for step in steps for listed in step.column_lists()]
+        return [listed for step in self._steps() for listed in step.column_lists()]
+
+    def _steps(self) -> list[Configurable]:
+        return [*self.filters, *filter(None, [self.chosen])]
 
     def spec(self) -> str:
-        return " -> ".join(step.spec() for step in (*self.filters, self.learner))
+        return self.pipeline.spec()
 
     def option(self, name: str) -> OptionValue:
-        step, short = self._owner(name)
-        return (self.learner, *self.filters)[step].options()[short]
+        return self.pipeline.options().get(self.pipeline.full_name(name), "none")
 
     def why_idle(self, name: str) -> str | None:
         """Why this option has no effect in this setting, if it has none."""
-        step, short = self._owner(name)
-        return (self.learner, *self.filters)[step].idle_options().get(short)
+        return self.pipeline.idle_options().get(self.pipeline.full_name(name))
 
     def with_options(self, changes: Mapping[str, OptionValue]) -> "Recipe":
-        """Set options of the learner or the filters, named as `k` or as `select.top`."""
-        grouped: list[dict[str, OptionValue]] = [{} for _ in range(len(self.filters) + 1)]
-        for name, value in changes.items():
-            step, short = self._owner(name)
-            grouped[step][short] = value
-        filters = zip(self.filters, grouped[1:], strict=True)
-        return replace(
-            self,
-            chosen=self.learner.with_options(grouped[0]),
-            filters=tuple(each.with_options(options) for each, options in filters),
-        )
-
-    def _owner(self, name: str) -> tuple[int, str]:
-        """Which step has this option (0 is the learner), and its name there."""
-        steps: list[Configurable] = [self.learner, *self.filters]
-        owner, _, short = name.rpartition(".")
-        owners = [i for i, s in enumerate(steps) if short in s.options() and owner in ("", s.name)]
-        if not owners:
-            known = [f"{s.name}.{o}" if owner else o for s in steps for o in s.options()]
-            raise UsageError(f"{self.spec()} has no option {name!r}; {suggestion(name, known)}")
-        if len(owners) > 1:
-            raise UsageError(
-                f"{name!r} is an option of more than one step of {self.spec()}; "
-                f"write it as {steps[owners[0]].name}.{short}"
-            )
-        return owners[0], short
+        """Set options of the learner or the filters, named as `k`, `base.k` or `select.top`."""
+        for name in changes.keys() & self.learner.options().keys():
+            if any(name in step.options() for step in self.filters):
+                raise self.pipeline.ambiguous(name, f"{self.learner.name}.{name}")
+        changed = self.pipeline.with_options(changes)
+        return replace(self, chosen=changed.learner, filters=changed.filters)
 
     def prepare(self, data: Dataset) -> None:
-        """Do once, for data about to be divided, the work that involves no learning."""
-        if not self.filters and data.class_index == len(data.attributes) - 1 and len(data):
-            self.learner.prepare(data)
+        self.pipeline.prepare(data)
 
     def fit(self, data: Dataset, seed: int = 1, validation: Dataset | None = None) -> Model:
         learner = self.learner
-        preparation, ready = self._prepare(data, [learner])
+        preparation, ready = self._prepare(data, [learner], seed)
         if validation is not None and learner.uses_validation(data.task):
             held_out = preparation.apply(validation)
         else:
@@ -137,14 +113,16 @@ class Recipe:
         """All folds of leave-one-out in a single pass, where the learner can do that."""
         if self.filters or self.decision.reweight or len(data.labelled()) < 2:
             return None
-        preparation, ready = self._prepare(data, [self.learner])
+        preparation, ready = self._prepare(data, [self.learner], seed)
         output = self.learner.leave_one_out(ready, Context(seed))
         if output is None:
             return None
         answered = preparation.answer(ready, output)
         return replace(answered, weights=data.weights, baseline=_baselines_without_own(data))
 
-    def _prepare(self, data: Dataset, learners: Sequence[Learner]) -> tuple[Preparation, Dataset]:
+    def _prepare(
+        self, data: Dataset, learners: Sequence[Learner], seed: int
+    ) -> tuple[Preparation, Dataset]:
         """Fit the filters. Returns them, and the training data, checked by each of `learners`."""
         target = data.class_attribute
         if target.type == "string":
@@ -156,25 +134,16 @@ class Recipe:
         self.decision.check(target)
         as_weka = self.literal or learners[0].options().get("compat") == "weka"
         counted = data if as_weka else _shares_as_counts(data)
-        transforms, filtered = [], self.decision.training_rows(counted)
-        for step in self.filters:
-            transforms.append(step.fit(filtered))
-            filtered = transforms[-1].apply(filtered)
-            if filtered.class_index is None or filtered.class_attribute != target:
-                raise UsageError(
-                    f"{step.spec()} removes or changes the class {target.name!r}; "
-                    "choose the class with -c and its type with --task"
-                )
+        chain, ready = self.pipeline.fit_filters(self.decision.training_rows(counted), seed)
         preparation = Preparation(
+            chain.filters,
+            chain.transforms,
             tuple(attribute.declaration() for attribute in data.attributes),
             data.class_position,
-            self.filters,
-            tuple(transforms),
             self.decision,
             _baseline(data),
             data.reading,
         )
-        ready = filtered.class_last()
         for learner in learners:
             learner.check(ready)
         return preparation, ready
@@ -189,11 +158,11 @@ def sweep(
     """
     tests = [align(test, data.attributes, data.class_index) for test in tests]
     learners = [recipe.learner for recipe in recipes]
-    preparation, ready = recipes[0]._prepare(data, learners)
+    preparation, ready = recipes[0]._prepare(data, learners, seed)
     as_trained = data if ready.weights is data.weights else None
     queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
     for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
-        yield size, list(map(preparation.answer, queries, outputs))
+        yield size, list(map(preparation.answer, tests, outputs))
 
 
 def _check_magnitudes(data: Dataset) -> None:

@@ -51,7 +51,7 @@ class Classify(Request, Job):
         """Loaded, or fitted to all the training rows."""
         if self.setup:
             return self._fit(self.training)
-        from mlcli.model.file import load
+        from mlcli.model.loading import load
 
         return load(self.flags.given["-l"])
 

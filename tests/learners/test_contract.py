@@ -22,8 +22,14 @@ VARIANTS = [
     "knn:k=all",
     "linear:degree=2",
 ]
+SMALLER = {
+    "forest": "forest:trees=15",
+    "bag": "bag:members=15",
+    "adaboost": "adaboost:members=15",
+    "additive": "additive:members=10",
+}
 NUMBERS_ONLY = {"rectangle"}
-DRAWS_OR_COUNTS_ROWS = "forest|perceptron|knn"
+DRAWS_OR_COUNTS_ROWS = "forest|bag|vote|stack|perceptron|knn"
 
 
 def cases():
@@ -34,7 +40,7 @@ def cases():
 
 class Case:
     def __init__(self, spec, task):
-        self.spec = "forest:trees=15" if spec == "forest" else spec
+        self.spec = SMALLER.get(spec, spec)
         self.classifies = task == "classification"
 
     def data(self, rows=120, seed=0, missing=0.1):

@@ -1,0 +1,1 @@
+"""Learners that combine the answers of other learners."""

@@ -1,0 +1,79 @@
+"""Bootstrap aggregation (Breiman, 1996): sampling, voting and the out-of-bag loss."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from mlcli.core.arrays import Bools, Floats, row_numbers
+from mlcli.core.dataset import Dataset
+from mlcli.core.folds import group_numbers
+from mlcli.core.learner import Predictor, Schema
+from mlcli.core.progress import tracked
+from mlcli.core.random_kernel import Random
+from mlcli.core.threads import parallel_stream
+
+Member = TypeVar("Member")
+
+
+def fit_on_samples(
+    fit: Callable[[Dataset, int], Member], data: Dataset, count: int, seed: int, share: float = 1
+) -> tuple[tuple[Member, ...], tuple[Bools, ...]]:
+    """`fit(sample, seed)` for `count` samples drawn with replacement, and the rows each never saw.
+
+    A row that is drawn twice weighs twice. It counts as seen if any row of its group was drawn.
+    """
+    groups = None if data.groups is None else group_numbers(data)
+
+    def fit_one(own_seed: int) -> tuple[Member, Bools]:
+        drawn = np.empty(max(int(share * len(data)), 1), np.int32)
+        Random(own_seed).fill_below(drawn, len(data))
+        draws = np.bincount(drawn, minlength=len(data))
+        sample = data.reweighted(draws * data.weights).take(row_numbers(draws > 0))
+        seen = draws if groups is None else np.bincount(groups, draws)[groups]
+        return fit(sample, own_seed), seen == 0
+
+    random = Random(seed)
+    seeds = [random.below(2**31 - 1) for _ in range(count)]
+    members, unseen = zip(*tracked(parallel_stream(fit_one, seeds), count, "members"), strict=True)
+    return members, unseen
+
+
+class Bagged(Predictor):
+    """`out_of_bag` is the zero-one or squared loss of rows under members that never saw them."""
+
+    out_of_bag: float | None
+
+    @property
+    @abstractmethod
+    def voters(self) -> int: ...
+
+    @abstractmethod
+    def votes(self, data: Dataset, asked: Sequence[Bools] | None = None) -> Floats:
+        """The sum of the members' answers. `asked` says which rows each member answers for."""
+
+    def predict(self, data: Dataset) -> Floats:
+        return self.votes(data) / self.voters
+
+    def out_of_bag_loss(self, data: Dataset, unseen: Sequence[Bools]) -> float | None:
+        voters = np.array(unseen).sum(axis=0, dtype=np.float64)
+        if not (voted := voters > 0).any():
+            return None
+        votes, target = self.votes(data, unseen)[voted], data.target[voted]
+        if votes.ndim == 2:
+            losses = votes.argmax(axis=1) != target
+        else:
+            losses = (votes / voters[voted] - target) ** 2
+        return float(np.average(losses, weights=data.weights[voted]))
+
+    def out_of_bag_text(self, schema: Schema) -> str:
+        """The end of a summary."""
+        if self.out_of_bag is None:
+            return ""
+        if schema[-1].is_number:
+            return f", out-of-bag squared loss {self.out_of_bag:.6g}"
+        return f", out-of-bag error {self.out_of_bag:.2%}"
+
+    def details(self) -> dict[str, float | None]:
+        return {"out_of_bag_loss": self.out_of_bag}

@@ -10,6 +10,7 @@ from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.rounding import levelled
+from mlcli.learners.linear.codings import Coding
 from mlcli.learners.linear.design import design
 from mlcli.learners.linear.indicators import Indicators
 from mlcli.learners.linear.terms import Terms
@@ -33,7 +34,7 @@ class Inputs:
     @classmethod
     def of(cls, data: Dataset) -> "Inputs":
         """Measure the labelled rows of `data`."""
-        columns = design(levelled(data.labelled()), "each")
+        columns = design(levelled(data.labelled()), Coding)
         return cls(columns.terms, columns.indicators)
 
     def __len__(self) -> int:

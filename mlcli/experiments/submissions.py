@@ -14,6 +14,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError
 from mlcli.core.limits import cell_limit
+from mlcli.experiments.printed import read_printed
 from mlcli.experiments.roster import Roster
 from mlcli.experiments.sheet import SheetReader
 from mlcli.experiments.weka_listing import read_listing
@@ -147,7 +148,11 @@ class Examiner:
         except DataError:
             # It may be a workbook. If not, reading it as a table gives the cause.
             text = ""
-        sheet = read_listing(text, target) or self._reader.read(path, text)
+        sheet = (
+            read_listing(text, target)
+            or read_printed(text, len(self._test))
+            or self._reader.read(path, text)
+        )
         column = self._reader.answer_column(sheet.columns)
         beside = [each for each in sheet.columns if each is not column]
         lines = self._roster.lines(beside, len(column.cells))

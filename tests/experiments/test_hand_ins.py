@@ -1,5 +1,6 @@
 """The files that students hand in: each gets its true score, or is refused with the cause."""
 
+import json
 from io import BytesIO
 from pathlib import Path
 
@@ -19,6 +20,9 @@ LIST = "cat\ndog\nsea lion\ndog\ndog\n"
 BY_ID = "1,dog\n2,dog\n3,cat\n4,dog\n5,sea lion\n"
 BY_ROW = "5,dog\n3,sea lion\n1,cat\n2,dog\n4,dog\n"
 FROM_ZERO = "4,dog\n2,sea lion\n0,cat\n1,dog\n3,dog\n"
+AS_JSON = json.dumps(
+    {"predictions": [{"row": int(line[0]), "predicted": line[2:]} for line in BY_ROW.splitlines()]}
+)
 WEKA_PLAIN = """
 
 === Predictions on test data ===
@@ -77,6 +81,9 @@ def numbered(header, lines, start):
         LIST.replace("\n", "\r\r\n"),
         ("kind\n" + LIST).encode("utf-16"),
         "predicted,confidence\n" + LIST.replace("\n", ",0.9\n"),
+        str(LIST.splitlines()),
+        "['cat' 'dog' 'sea lion'\n 'dog' 'dog']\n",
+        AS_JSON,
         WEKA_PLAIN,
         WEKA_PLAIN.replace("\n", " \r\n").encode("utf-16"),
         WEKA_CSV,
@@ -104,6 +111,8 @@ def test_each_form_gets_the_true_score(graded, answers, options):
         (",x,kind\n0,3,dog\n1,2,dog\n2,2,sea lion\n3,1,dog\n4,1,cat\n", "'x' shows"),
         ("y_true,y_pred\ndog,dog\ndog,dog\ncat,cat\ncat,dog\nsea lion,cat\n", "'y_true' shows"),
         (LIST.replace("dog", "hound"), "3 predictions are no label of the class"),
+        (AS_JSON[:-9], "not as predict writes it"),
+        (AS_JSON.replace('"row": 3', '"row": 2'), "repeated rows: 2"),
         (WEKA_PLAIN * 2, "several lists"),
         (WEKA_PLAIN.replace("        4 ", "        1 "), "repeated rows: 1"),
         (WEKA_PLAIN.replace("3:sea lion  ", ""), "line 8: this is not a line"),

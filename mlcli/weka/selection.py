@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.order_kernel import weka_order
 from mlcli.filters.scores import DECIMALS, Measure, attribute_scores
-from mlcli.learners.linear.ordering import weka_order
 from mlcli.weka.files import read_data
 from mlcli.weka.flags import Flags, resolve, short_name, split_words
 from mlcli.weka.job import Job, Output, native

@@ -14,9 +14,9 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError
 from mlcli.core.learner import Context
+from mlcli.core.order_kernel import weka_order
 from mlcli.core.threads import using_jobs
 from mlcli.learners.linear.least_squares import Linear
-from mlcli.learners.linear.ordering import weka_order
 
 
 def fit(data, **options):

@@ -4,8 +4,8 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Longs
 from mlcli.core.dataset import Dataset
+from mlcli.core.order_kernel import weka_order
 from mlcli.learners.linear.codings import Coding
-from mlcli.learners.linear.ordering import weka_order
 from mlcli.learners.sums.slots import Slots
 
 

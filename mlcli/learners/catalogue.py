@@ -12,6 +12,7 @@ LEARNERS: Catalogue[Learner] = Catalogue(
         "id3": "mlcli.learners.tree.learner:Id3",
         "stump": "mlcli.learners.tree.learner:Stump",
         "forest": "mlcli.learners.forest:Forest",
+        "boost": "mlcli.learners.boost.learner:Boost",
         "knn": "mlcli.learners.knn.learner:Knn",
         "bayes": "mlcli.learners.bayes.learner:Bayes",
         "rectangle": "mlcli.learners.rectangle.learner:Rectangle",

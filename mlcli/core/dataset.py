@@ -64,8 +64,9 @@ class Dataset:
         # What has been worked out from `shared_cells` alone, such as their sort order.
         self.shared_cache: dict[str, object] = {}
         self._cells: Floats | None = self._shared
-        # A class that `retargeted` put beside the shared cells, whose own class is then stale.
+        # A class that `retargeted` put beside the shared cells.
         self._target: Floats | None = None
+        self._with_target: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -76,6 +77,17 @@ class Dataset:
 
     @property
     def shared_cells(self) -> Floats:
+        if self._target is None:
+            return self.shared_features
+        if self._with_target is None:
+            cells = self.shared_features.copy()
+            cells[self.class_position, self.cell_rows()] = self._target
+            self._with_target = cells
+        return self._with_target
+
+    @property
+    def shared_features(self) -> Floats:
+        """`shared_cells` for whoever takes the class from `target`: `retargeted` costs no copy."""
         if self._shared is not None:
             return self._shared
         with _MAKING_DENSE:
@@ -87,7 +99,7 @@ class Dataset:
     @property
     def shared_count(self) -> int:
         """How many rows the shared cells have."""
-        return int((self.sparse or self.shared_cells).shape[1])
+        return int((self.sparse or self.shared_features).shape[1])
 
     def shares_cells(self, other: "Dataset") -> bool:
         return self.shared_cache is other.shared_cache
@@ -131,7 +143,7 @@ class Dataset:
     def cells(self) -> Floats:
         if self._cells is None:
             if self.sparse is None:
-                cells = self.shared_cells.take(self.cell_rows(), axis=1)
+                cells = self.shared_features.take(self.cell_rows(), axis=1)
             elif self.shared_rows is None and self._target is None:
                 cells = self.shared_cells
             else:
@@ -150,7 +162,7 @@ class Dataset:
     def column(self, index: int, rows: slice = slice(None)) -> Floats:
         if self._target is not None and index % len(self.attributes) == self.class_index:
             return self._target[rows]
-        column: Floats = self.sparse.column(index) if self.sparse else self.shared_cells[index]
+        column: Floats = self.sparse.column(index) if self.sparse else self.shared_features[index]
         return column[rows] if self.shared_rows is None else column.take(self.shared_rows[rows])
 
     def find(self, column: str | int, kind: str = "attribute") -> int:
@@ -229,7 +241,8 @@ class Dataset:
         """The same attributes, neither copied nor sorted again, with other answers to learn."""
         twin, at = self._twin(), self.class_position
         twin.attributes = (*self.attributes[:at], attribute, *self.attributes[at + 1 :])
-        twin._target, twin._cells = np.ascontiguousarray(target, np.float64), None
+        twin._target = np.ascontiguousarray(target, np.float64)
+        twin._cells = twin._with_target = None
         return twin
 
     def is_labelled(self) -> Bools:

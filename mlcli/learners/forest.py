@@ -35,7 +35,7 @@ class FittedForest(Bagged):
         return len(self.trees)
 
     def votes(self, data: Dataset, asked: Sequence[Bools] | None = None) -> Floats:
-        cells, rows = data.shared_cells, data.cell_rows()
+        cells, rows = data.shared_features, data.cell_rows()
         return summed_answers(self.trees, cells, rows, self.classes, asked=asked)
 
     def check(self, schema: Schema) -> None:

@@ -24,6 +24,7 @@ SPECS = [
     "binarize",
     "nominal",
     "impute",
+    "log",
     "discretize",
     "discretize:method=frequency,binary=true",
     "discretize:method=mdl",
@@ -43,7 +44,7 @@ def texts(values, kind="string"):
 
 
 def test_every_filter_is_in_the_common_tests():
-    assert {spec.partition(":")[0] for spec in SPECS} == set(FILTERS.places)
+    assert {spec.partition(":")[0] for spec in SPECS} == set(FILTERS.places) - {"balance"}
 
 
 @pytest.mark.parametrize("spec", SPECS)

@@ -22,17 +22,17 @@ def fit_on_samples(
 ) -> tuple[tuple[Member, ...], tuple[Bools, ...]]:
     """`fit(sample, seed)` for `count` samples drawn with replacement, and the rows each never saw.
 
-    A row that is drawn twice weighs twice. It counts as seen if any row of its group was drawn.
+    A row that is drawn twice weighs twice. Where rows are in groups, whole groups are drawn.
     """
-    groups = None if data.groups is None else group_numbers(data)
+    groups = group_numbers(data)
+    units = int(groups.max()) + 1
 
     def fit_one(own_seed: int) -> tuple[Member, Bools]:
-        drawn = np.empty(max(int(share * len(data)), 1), np.int32)
-        Random(own_seed).fill_below(drawn, len(data))
-        draws = np.bincount(drawn, minlength=len(data))
+        drawn = np.empty(max(int(share * units), 1), np.int32)
+        Random(own_seed).fill_below(drawn, units)
+        draws = np.bincount(drawn, minlength=units)[groups]
         sample = data.reweighted(draws * data.weights).take(row_numbers(draws > 0))
-        seen = draws if groups is None else np.bincount(groups, draws)[groups]
-        return fit(sample, own_seed), seen == 0
+        return fit(sample, own_seed), draws == 0
 
     random = Random(seed)
     seeds = [random.below(2**31 - 1) for _ in range(count)]

@@ -47,7 +47,7 @@ class Problem:
         many_valued = ranks.nominal & (0.3 * len(data) - ranks.levels < 1e-6)
         counts = np.arange(len(data) + 1.0)
         return Problem(
-            data.shared_cells,
+            data.shared_features,
             _target_by_cell_row(data),
             ranks,
             ranks.nominal,
@@ -58,7 +58,7 @@ class Problem:
 
 
 def _target_by_cell_row(data: Dataset) -> Floats:
-    target = np.empty(data.shared_cells.shape[1])
+    target = np.empty(data.shared_features.shape[1])
     target[slice(None) if data.shared_rows is None else data.shared_rows] = data.target
     return target
 
@@ -114,7 +114,9 @@ class Sapling:
         """Reduced-error pruning: a subtree stays only if it does better on the held-out rows."""
         nodes, squared = self.nodes(), not self._problem.classes
         losses = np.zeros((2, self._draft.size))
-        losses[:, self._draft.reachable()] = Walker(nodes, held_out.shared_cells).held_out_errors(
+        losses[:, self._draft.reachable()] = Walker(
+            nodes, held_out.shared_features
+        ).held_out_errors(
             *in_cell_order(held_out), _target_by_cell_row(held_out), nodes.parents(), squared
         )
         as_leaf, ending = losses

@@ -67,7 +67,7 @@ class FittedTree(Predictor):
     def predict(self, data: Dataset) -> Floats:
         return summed_answers(
             [self.nodes],
-            data.shared_cells,
+            data.shared_features,
             data.cell_rows(),
             self.classes,
             laplace=self.laplace,
@@ -99,7 +99,7 @@ class FittedTree(Predictor):
         return len(self.nodes) + len(self.nodes.tally_label) * (self.classes if self.laplace else 1)
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
-        outline, walker = Outline(self.nodes, schema), Walker(self.nodes, data.shared_cells)
+        outline, walker = Outline(self.nodes, schema), Walker(self.nodes, data.shared_features)
         parents: list[int] = self.nodes.parents().tolist()
         told: dict[int, str] = {}
 

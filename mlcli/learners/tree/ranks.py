@@ -37,7 +37,7 @@ def ranks_of(data: Dataset) -> Ranks:
 
 
 def _rank(data: Dataset) -> Ranks:
-    cells = data.shared_cells[:-1]
+    cells = data.shared_features[:-1]
     ranks, example = np.empty(cells.shape, np.int32), np.empty(cells.shape, np.int32)
     levels, has_missing = np.empty(len(cells), np.int32), np.empty(len(cells), np.bool_)
 

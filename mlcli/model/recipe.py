@@ -10,7 +10,7 @@ from mlcli.core.align import align
 from mlcli.core.dataset import Dataset
 from mlcli.core.filter import Filter
 from mlcli.core.learner import Context, Learner
-from mlcli.core.limits import MAX_TARGET, MAX_WEIGHT, check_cells
+from mlcli.core.limits import MAX_LONE_LABELS, MAX_TARGET, MAX_WEIGHT, check_cells
 from mlcli.core.options import Configurable, OptionValue
 from mlcli.core.predictions import Predictions
 from mlcli.filters.catalogue import FILTERS
@@ -129,6 +129,7 @@ class Recipe:
             raise data.error(f"the class {target.name!r} is a string; use --nominal or -c")
         if not len(data.labelled()):
             raise data.error(f"there is no row with a known {target.name!r} to learn from")
+        _check_class_is_no_id(data)
         check_cells(len(data), len(target.values), "a probability per row and label", data.source)
         _check_magnitudes(data)
         self.decision.check(target)
@@ -163,6 +164,19 @@ def sweep(
     queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
     for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
         yield size, list(map(preparation.answer, tests, outputs))
+
+
+def _check_class_is_no_id(data: Dataset) -> None:
+    """With a label for nearly every row, the probabilities alone would take rows squared."""
+    target = data.class_attribute
+    if len(target.values) > MAX_LONE_LABELS:
+        known = data.labelled().column(data.class_position)
+        labels = np.count_nonzero(np.bincount(known.astype(np.intp)))
+        if labels > max(MAX_LONE_LABELS, 0.9 * len(known)):
+            raise data.error(
+                f"the class {target.name!r} has another label in nearly every row, like an ID; "
+                "choose the class with -c"
+            )
 
 
 def _check_magnitudes(data: Dataset) -> None:

@@ -38,3 +38,9 @@ def test_refusal_names_the_limit(tmp_path, name):
     assert run.returncode == 1
     assert limit in run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_an_id_is_refused_as_the_class(cli, tmp_path):
+    (tmp_path / "d.csv").write_text("x,y\n" + "".join(f"{i % 9},n{i}\n" for i in range(2500)))
+    run = cli("train", "d.csv", "-l", "majority")
+    assert (run.status, "like an ID" in run.err) == (1, True)

@@ -52,14 +52,14 @@ def read_arff(text: Text) -> Dataset:
     return Dataset(attributes, table.cells, table.weights, name=header.relation, source=text.file)
 
 
-def _label_table(header: Header) -> Labels:
+def label_table(by_column: list[list[bytes]]) -> Labels:
     spellings = [
         token[1:-1] if token[0] in b"'\"" and b"\\" not in token else token
-        for tokens in header.spellings
+        for tokens in by_column
         for token in tokens
     ]
     starts = offsets(np.fromiter(map(len, spellings), np.int64))
-    firsts = offsets(np.fromiter(map(len, header.spellings), np.int64))
+    firsts = offsets(np.fromiter(map(len, by_column), np.int64))
     slots = np.full(4 << len(spellings).bit_length(), -1, np.int32)
     return Labels(b"".join(spellings), starts.data, firsts.data, slots.data)
 
@@ -78,7 +78,7 @@ class Table:
         self.kinds = np.array([_KINDS.get(a.type, -1) for a in self.attributes], np.int32)
         self.text_columns: list[int] = np.flatnonzero(self.kinds < 0).tolist()
         self.kinds[self.text_columns] = _FIRST_TEXT + np.arange(len(self.text_columns))
-        self.labels = _label_table(header)
+        self.labels = label_table(header.spellings)
         self.powers = powers_of_ten()
         # What a sparse row leaves out is zero, or the first label; with no labels it is missing.
         self.cells = np.zeros((len(self.attributes), rows))

@@ -5,12 +5,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 
 from mlcli.core.arrays import Floats
 from mlcli.core.limits import check_cells
@@ -19,15 +17,13 @@ from mlcli.io import numbers
 from mlcli.io.arrow import copy_codes, copy_numbers
 from mlcli.io.csv_dialect import Row, is_filled
 from mlcli.io.csv_layout import Layout
+from mlcli.io.csv_plain import Piece, scan_plain
 from mlcli.io.options import ReadOptions
 from mlcli.io.source import Text
 
 PIECE_BYTES = 1 << 21
 PIECE_BYTES_PER_COLUMN = 1 << 13
 _LARGEST_PIECE = 1 << 30
-_TEXT = pa.dictionary(pa.int32(), pa.string())
-
-Piece = tuple[int, int]
 
 
 class Parser:
@@ -40,6 +36,7 @@ class Parser:
         markers = [*numbers.BLANKS, *numbers.MARKERS, *options.missing]
         self.markers = markers + [f" {marker}" for marker in markers]
         self.keep_empty_rows = options.keep_empty_rows
+        self.may_scan = mark == "." and not options.as_typed
         self.width = len(layout.names)
         self.pieces = list(self._cut())
         self.first_rows: list[int] = []
@@ -60,10 +57,17 @@ class Parser:
         content, start = self.text.content, self.layout.start
         # A row needs a line, and a byte for each cell.
         view = np.frombuffer(content, np.uint8)
-        lines = parallel_map(lambda piece: np.count_nonzero(view[slice(*piece)] == 10), self.pieces)
-        room = min(int(sum(lines)), (len(content) - start) // self.width + 1)
-        room = int(sum(lines)) if self.keep_empty_rows else room
+        lines = parallel_map(lambda at: int(np.count_nonzero(view[slice(*at)] == 10)), self.pieces)
+        room = min(sum(lines), (len(content) - start) // self.width + 1)
+        room = sum(lines) if self.keep_empty_rows else room
         check_cells(room, self.width, "the table", self.text.file)
+        if self.may_scan and (
+            plain := scan_plain(
+                self.text, self.layout, self.pieces, lines, self.numeric, self.markers
+            )
+        ):
+            self.first_rows = [0, *accumulate(lines[:-1])]
+            return plain
         cells = np.zeros((self.width, room))
         while True:
             worded, rows, unfit = self._fill(cells)
@@ -102,6 +106,8 @@ class Parser:
 
     def _parse(self, piece: Piece) -> list[Any] | set[int]:
         """The piece as Arrow batches, or else the columns in which it has more than numbers."""
+        import pyarrow as pa
+
         if not self.layout.dialect.loose:
             content = memoryview(self.text.content)[slice(*piece)]
             table = self._convert(content, pa.float64(), self.layout.dialect.quoting)
@@ -120,7 +126,11 @@ class Parser:
 
     def _convert(self, content: bytes | memoryview, number_type: Any, quoting: bool = True) -> Any:
         """Parse with pyarrow, which infers the number columns' types if `number_type` is None."""
-        types = {str(i): number_type if i in self.numeric else _TEXT for i in range(self.width)}
+        import pyarrow as pa
+        import pyarrow.csv
+
+        text_type = pa.dictionary(pa.int32(), pa.string())
+        types = {str(i): number_type if i in self.numeric else text_type for i in range(self.width)}
         try:
             return pyarrow.csv.read_csv(
                 pa.BufferReader(content),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from mlcli.io.options import ReadOptions
 from mlcli.io.read import read
 
 TRUTH_NAMES = ("actual", "true", "truth", "y_true", "y_test", "observed")
+_MOST_TITLES = 10
 _ANSWER_NAME = re.compile(r"(.*[\W_])?pred(icted.*|ictions?|s?)([\W_].*)?")
 _CERTAINTY_NAME = re.compile(r"proba|\bprobs?\b|_probs?$|confidence|^p\(")
 _ROW_NAME = re.compile(
@@ -93,6 +94,8 @@ class SheetReader:
         return Sheet(columns, table.reading.decimal or (None if ";" in first or is_list else "."))
 
     def _named(self, grid: list[list[str]]) -> list[Column]:
+        titles = self._count_titles(grid)
+        grid = [cells[titles:] for cells in grid]
         if not self._has_header(grid):
             single = len(grid) == 1
             return [
@@ -102,6 +105,15 @@ class SheetReader:
         # NumPy puts "# " before a header, and pandas has a name for a nameless column.
         names = (re.sub(r"^# |^unnamed: [\d.]+$", "", cells[0].casefold()) for cells in grid)
         return [Column(name, cells[1:]) for name, cells in zip(names, grid, strict=True)]
+
+    def _count_titles(self, grid: list[list[str]]) -> int:
+        """The lines that stand above one that names the answers, and hold no answer themselves."""
+        for index, row in enumerate(islice(zip(*grid, strict=True), _MOST_TITLES)):
+            if all(row[1:]) and any(self._names_answers(cell.casefold()) for cell in row):
+                return index
+            if any(map(self._is_answer, filter(None, row))):
+                break
+        return 0
 
     def _has_header(self, grid: list[list[str]]) -> bool:
         *others, last = grid

@@ -158,7 +158,7 @@ def read_as_dates(
     """
     if not options.date_format and not any(c.isdigit() for c in "".join(column.texts[:20])):
         return False
-    from mlcli.io.date_guess import best_readings
+    from mlcli.io.date_guess import best_readings, swaps_day_and_month
 
     remembered = (like.date_format, options.trained.date_format) if like else ()
     readings = best_readings(column.texts, options.date_format, remembered, first_year(options))
@@ -179,15 +179,16 @@ def read_as_dates(
         if wrong.any() or may_be_labels:
             return False
     if wrong.any():
-        raise column.error(
-            wrong, f"is not a date of the form {pattern}; correct it, {_LABELS_HINT}"
-        )
+        hint = "or give --date-format" if like else _LABELS_HINT
+        raise column.error(wrong, f"is not a date of the form {pattern}; correct it, {hint}")
     if len(readings) > 1:
         choices = " or ".join(f"'{each}'" for each, _ in readings)
         raise column.error(
             fits & (moments != readings[1][1]),
             f"can be read in more than one way; give --date-format {choices}",
         )
+    if like and pattern != options.date_format and swaps_day_and_month(pattern, like.date_format):
+        column.note(f"only fits {pattern}, and is read so, but training had {like.date_format}")
     column.recode(moments, Attribute(column.attribute.name, "date", date_format=pattern))
     return True
 

@@ -17,7 +17,7 @@ from mlcli.io.source import Text
 _MOST_REMARKS = 30
 _MOST_SUMMARIES = 8
 _MOST_COLUMNS = 200
-_REMARK_MARK = re.compile(r"[#%(\[*|©]|//|--|==|[^\W\d][\w ]*:( |$)")
+_REMARK_MARK = re.compile(r"[#%(\[*|©]|```|//|--|==|[^\W\d][\w ]*:( |$)")
 _SUMMARY = re.compile(
     r"(?i)(grand |overall |column )?(totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne"
     r"|media|median|min|minimum|max|maximum|sd|std|stdev|std\.? dev|count)s?[.:]?"

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import count, pairwise
 
+import numpy as np
+
 from mlcli.core.errors import note
 from mlcli.io import numbers
 from mlcli.io.csv_dialect import Row
@@ -100,7 +102,9 @@ def is_header(rows: list[Row], options: ReadOptions, unsure: bool = True) -> boo
     fits = Counter(fit for fit, _, _ in compared)
     known, new = fits[Fit.KNOWN_LABEL], fits[Fit.NEW_LABEL]
     values = [(cell, column) for fit, cell, column in compared if fit is Fit.VALUE]
-    if fits[Fit.WORD_OVER_VALUES] or (values and not known and _count_columns(values, new > 0)):
+    if fits[Fit.WORD_OVER_VALUES]:
+        return True
+    if values and not known and (_count_columns(values, new > 0) or _is_scale(values, new > 0)):
         return True
     if values and all(not column or any(map(is_value, column[:10])) for _, column in values):
         return False
@@ -130,6 +134,18 @@ def _count_columns(values: list[tuple[str, list[str]]], beside_name: bool) -> bo
         return True
     fractions = (column and not any(map(str.isdecimal, column)) for _, column in values)
     return len(names) > 2 and any(fractions)
+
+
+def _is_scale(values: list[tuple[str, list[str]]], beside_name: bool) -> bool:
+    """Are these names such as wavelengths, which rise or fall far beyond the numbers below?"""
+    if len(values) < (2 if beside_name else 5):
+        return False
+    names = numbers.parse_numbers([cell for cell, _ in values], ".")
+    steps = np.diff(names)
+    return bool((steps > 0).all() or (steps < 0).all()) and all(
+        len(column) > 2 and (3 * abs(numbers.parse_numbers(column, ".")) < name).all()
+        for name, (_, column) in zip(names, values, strict=True)
+    )
 
 
 def count_descriptions(rows: list[Row], options: ReadOptions) -> int:

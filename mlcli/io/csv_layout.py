@@ -26,7 +26,7 @@ from mlcli.io.source import Text
 _SAMPLE_ROWS = 200
 _SAMPLE_BYTES = 1 << 17
 _MOST_TITLES = 50
-_COMMENT_MARKS = ("#", "%", "//", "|")
+_COMMENT_MARKS = ("#", "%", "//", "|", "```")
 
 
 @dataclass(frozen=True)

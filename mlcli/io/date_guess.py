@@ -29,14 +29,16 @@ _DAYS = {
     r"(?:19|20)\d\d([-/])\d\d$": ["y{0}M"],
     r"\d\d?([-/])(?:19|20)\d\d$": ["M{0}y"],
     rf"{_MONTH}([- ])\d{{4}}$": ["MMM{0}y"],
+    rf"\d{{4}}([- ]){_MONTH}$": ["y{0}MMM"],
     rf"{_MONTH}-\d\d$": ["MMM-y"],
     r"(?=\d\d?:\d\d)": [""],
 }
 """The ways to begin a date, each with the patterns that it may mean. The last is a time alone."""
 _TIME = re.compile(
-    r"(?P<gap>^|,? |T| at )\d\d?:\d\d(?P<seconds>:\d\d)?(?P<fraction>\.\d{3})?"
+    r"(?P<gap>^|,? |T| at )\d\d?:\d\d(?P<seconds>:\d\d)?(?P<fraction>\.\d+)?"
     r"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:[A-Z]{1,4}|(?:GMT|UTC)?[+-][\d:]+))?(?P<year> \d{4})?$"
 )
+_FRACTION = re.compile(r"(?<=:\d\d\.)\d+")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _SAMPLE = 20
 
@@ -75,23 +77,39 @@ def best_readings(
     """The readings that fit the most texts, if any does. More than one means ambiguity.
 
     The user's pattern is taken if it fits at all. The patterns `remembered` from training are taken
-    unless another fits more texts, and their order of day, month and year settles a tie.
+    unless another fits more texts, and their order of day, month and year settles a tie. One text
+    alone does not turn that order round for the others, since it may be a typing error.
     """
 
-    def read(pattern: str, some: Sequence[str] = texts) -> Floats:
+    def read(pattern: str, some: Sequence[str]) -> Floats:
         return DatePattern(pattern, first_year).parse_all(some)
 
     if given and not np.isnan(read(given, texts[:_SAMPLE])).all():
-        return [(given, read(given))]
+        return [(given, read(given, texts))]
+    texts = _with_milliseconds(texts)
     guessed = _guessed_readings(texts, first_year)
     known = [each for each in remembered if each]
     if not (guessed and _ISO.match(texts[0])):
-        trained = _most_fitting([(pattern, read(pattern)) for pattern in known])
-        if trained and _fitted(trained[0]) >= max(map(_fitted, guessed), default=0):
+        trained = _most_fitting([(pattern, read(pattern, texts)) for pattern in known])
+        if trained and all(
+            _fitted(trained[0]) + swaps_day_and_month(each[0], trained[0][0]) >= _fitted(each)
+            for each in guessed
+        ):
             return trained[:1]
     best = _most_fitting(guessed)
     alike = [each for each in best if _order(each[0]) in map(_order, known)]
     return alike or _most_fitting(_without_unlikely_years(guessed))
+
+
+def swaps_day_and_month(pattern: str, other: str) -> bool:
+    return {_order(pattern), _order(other)} == {"d", "M"} and "MMM" not in pattern + other
+
+
+def _with_milliseconds(texts: Sequence[str]) -> Sequence[str]:
+    """A pattern counts milliseconds, so `.5` must become `.500`. ISO dates need no pattern."""
+    if not any(_FRACTION.search(text) and not _ISO.match(text) for text in texts[:_SAMPLE]):
+        return texts
+    return [_FRACTION.sub(lambda digits: f"{digits[0]}00"[:3], text) for text in texts]
 
 
 def _guessed_readings(texts: Sequence[str], first_year: int) -> list[Reading]:

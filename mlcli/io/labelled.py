@@ -25,12 +25,17 @@ class _Sheet:
         lines = text.content.decode().split("\n")
         last = next((line for line in reversed(lines) if line.strip(" \t;,")), "")
         self.file, self._delimiter = text.file, next((m for m in "\t;" if m in last), ",")
-        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            (f"{line}\n" for line in lines), delimiter=self._delimiter, skipinitialspace=True
+        )
         try:
             rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
         except csv.Error as error:
             raise DataError(str(error), self.file, reader.line_num) from None
-        rows = [(line, cells) for line, cells in rows if any(cells[1:])]
+        rows = [(n, cells) for n, cells in rows if any(cells[1:]) and "".join(cells).strip("-")]
+        # Of the rows above the first number, the last is the header.
+        while len(rows) > 2 and not any(map(numbers.is_number, rows[0][1] + rows[1][1])):
+            del rows[0]
         used = sorted({i for _, cells in rows for i, cell in enumerate(cells) if cell})
         if len(used) < 2:
             raise text.error("each row needs a label, then numbers")
@@ -46,6 +51,15 @@ class _Sheet:
             raise DataError(f"{excerpt(cell)} is not a number", self.file, line)
         return number
 
+    def put_labels_first(self) -> None:
+        """The labels are the first column of words. Any other, such as remarks, is left out."""
+        columns = range(len(self.rows[0][1]))
+        body = [cells for _, cells in self.rows[1:]]
+        worded = [i for i in columns if all(_is_word(cells[i]) for cells in body)]
+        if body and worded and len(columns) - len(worded) == len(body):
+            order = [worded[0], *(i for i in columns if i not in worded)]
+            self.rows = [(line, [cells[i] for i in order]) for line, cells in self.rows]
+
     def labels(self, column: int) -> list[str]:
         seen: dict[str, None] = {}
         for line, cells in self.rows:
@@ -58,10 +72,12 @@ class _Sheet:
 def read_cost_matrix(path: str | os.PathLike[str]) -> tuple[tuple[str, ...], Floats]:
     """The labels, and the cost of each prediction (column) for each actual class (row)."""
     sheet = _Sheet(path)
-    corner, *top = sheet.rows.pop(0)[1]
+    line, header = sheet.rows[0]
     # R leaves the corner cell out.
-    if not top[-1]:
-        corner, top = "", [corner, *top[:-1]]
+    if not header[-1] and all(numbers.is_number(row[-1] or "0") for _, row in sheet.rows):
+        sheet.rows[0] = line, ["", *header[:-1]]
+    sheet.put_labels_first()
+    corner, *top = sheet.rows.pop(0)[1]
     side = sheet.labels(0)
     found = [column for column in match_names(side, top) if column is not None]
     if not len(found) == len(side) == len(top):
@@ -93,6 +109,10 @@ def read_weights(path: str | os.PathLike[str]) -> tuple[list[str], Floats]:
     if name is None or weight is None:
         name, weight = 0, 1
     return sheet.labels(name), np.array([sheet.number(cells[weight], n) for n, cells in sheet.rows])
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not numbers.is_number(cell)
 
 
 def _named(header: Sequence[str], *names: str) -> int | None:

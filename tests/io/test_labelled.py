@@ -18,6 +18,8 @@ def file(tmp_path):
     [
         ",a,b\na,0,1000\nb,2.5,0",
         "Costs\n\nactual;b;a\na;1.000;0\nb;0;2,5\n;;",
+        "a,b,actual\n0,1000,a\n2.5,0,b",
+        "Costs,in euros,\nactual,a,b,remark\n,-,-\na,0,1000,dear\nb,2.5,0,cheap",
         "predicted \\ actual,a,b\na,0,2.5\nb,1000,0",
         ',,a,b\n,a,,"$1,000"\n,b,$2.50,',
         '"a","b"\n"a",0,1000\n"b",2.5,0',

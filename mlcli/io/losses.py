@@ -5,7 +5,7 @@ import numpy as np
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
 from mlcli.io.column_types import case_twins
-from mlcli.io.numbers import BLANKS, is_marker, is_number
+from mlcli.io.numbers import BLANKS, NEVER_LABELS, is_marker, is_number
 from mlcli.io.source import excerpt
 
 
@@ -45,6 +45,8 @@ def _libsvm_losses(data: Dataset) -> list[str]:
 
 
 def _csv_losses(data: Dataset) -> list[str]:
+    from mlcli.io.date_guess import looks_like_date
+
     losses = [f"the name {excerpt(name)}" for name in data.names if not _survives(name)]
     retyped, twins = [], []
     for index, attribute in enumerate(data.attributes):
@@ -53,16 +55,19 @@ def _csv_losses(data: Dataset) -> list[str]:
         column = data.column(index)
         codes = np.flatnonzero(np.bincount(column[~np.isnan(column)].astype(np.intp)))
         used = [attribute.values[code] for code in codes.tolist()]
-        lost = [text for text in used if text in BLANKS or not _survives(text)]
+        lost = [text for text in used if text in (*BLANKS, *NEVER_LABELS) or not _survives(text)]
         if used and all(is_marker(text) or is_number(text) for text in used):
             lost += filter(is_marker, used)
             if index != data.class_index or not all(map(str.isdecimal, used)):
                 retyped.append(excerpt(attribute.name))
+        elif used and index != data.class_index and all(map(looks_like_date, used)):
+            retyped.append(excerpt(attribute.name))
         twins += case_twins(used)
         if lost:
             losses.append(f"the value {excerpt(lost[0])} of {excerpt(attribute.name)}")
     if retyped and not losses:
-        note(f"the labels of {listing(retyped, 4)} look like numbers; read the CSV with --nominal")
+        names = listing(retyped, 4)
+        note(f"the labels of {names} look like numbers or dates; read the CSV with --nominal")
     if twins and not losses:
         note(f"{listing(map(excerpt, twins[0]))} differ only in case; read the CSV with --nominal")
     return losses

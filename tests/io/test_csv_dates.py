@@ -58,3 +58,11 @@ def test_a_year_that_may_be_first_or_last_needs_the_option(load):
 def test_arff_keeps_its_own_century(load):
     content = "@relation r\n@attribute d date dd/MM/yy\n@attribute y real\n@data\n31/12/50,1\n"
     assert load(content).to_rows()[0][0] == datetime(2050, 12, 31)
+
+
+def test_converting_says_which_labels_would_not_read_back(cli, tmp_path):
+    arff = "@relation r\n@attribute x {{{0},{1}}}\n@attribute y real\n@data\n{0},1\n{1},2\n"
+    (tmp_path / "times.arff").write_text(arff.format("12:30", "13:00"))
+    assert "--nominal" in cli("convert", "times.arff", "times.csv").err
+    (tmp_path / "nan.arff").write_text(arff.format("NaN", "red"))
+    assert "cannot hold the value 'NaN'" in cli("convert", "nan.arff", "nan.csv").err

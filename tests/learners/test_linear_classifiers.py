@@ -147,7 +147,7 @@ def test_an_epoch_follows_the_textbook_rule_and_its_average(labels):
     weights, lags = np.zeros((2, 4, count))
     order = np.arange(50, dtype=np.int32)
     bias = np.full((50, 1), 3, np.int32)
-    rows = SimpleNamespace(terms=x, active=bias, classes=y, steps=steps)
+    rows = SimpleNamespace(terms=x, moves=x, stored=None, active=bias, classes=y, steps=steps)
     Epoch(rows, weights, lags, 0).run(order[:1], order, True)
     assert np.array_equal(weights, history[-1][:, :count])
     assert weights - lags / 50 == pytest.approx(np.mean(history[1:], axis=0)[:, :count])

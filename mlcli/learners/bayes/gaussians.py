@@ -9,7 +9,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.rounding import is_rounding, varies
-from mlcli.learners.sums.moments import moments, numeric_columns
+from mlcli.learners.sums.moments import moments
 from mlcli.learners.sums.slots import Slots
 
 GAP_IN_DEVIATIONS = 6
@@ -29,17 +29,17 @@ class Gaussians:
     weights: Floats
     precisions: Floats | None
 
-    def places(self, slots: Slots) -> list[tuple[bool, int]]:
+    def places(self, slots: Slots) -> dict[int, tuple[bool, int]]:
         """For each attribute in turn: whether it is numeric, and its place here or in `slots`."""
         places = {
             index: (is_number, position)
             for is_number, indices in ((True, self.attributes), (False, slots.attributes))
             for position, index in enumerate(indices.tolist())
         }
-        return [places[index] for index in sorted(places)]
+        return dict(sorted(places.items()))
 
-    def check(self, schema: Schema) -> None:
-        numbers = [i for i, each in enumerate(schema[:-1]) if each.is_number]
+    def check(self, schema: Schema, numbers: list[int]) -> None:
+        """`numbers` are the attributes that should have curves."""
         shape = (len(schema[-1].values), len(numbers))
         precisions = np.ones(len(numbers)) if self.precisions is None else self.precisions
         tables = (self.means, self.deviations, self.weights)
@@ -53,9 +53,8 @@ class Gaussians:
         )
 
 
-def exact_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
+def exact_gaussians(data: Dataset, columns: Ints, classes: Ints, count: int) -> Gaussians:
     """Each class's mean and deviation, by maximum likelihood wherever that gives a curve."""
-    columns = numeric_columns(data)
     found = moments(data, columns, classes, count)
     known = found.weights > 0
     means, deviations = found.means, found.deviations

@@ -1,17 +1,20 @@
-"""Naive Bayes: normal distributions for numbers, smoothed frequencies for nominal values."""
+"""Naive Bayes: normal distributions for numbers, smoothed frequencies for labels and words."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from mlcli.core.arrays import Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.learner import Context, Learner
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.bayes.gaussians import exact_gaussians
+from mlcli.learners.bayes.multinomial import Multinomial
 from mlcli.learners.bayes.predictor import NaiveBayes
 from mlcli.learners.bayes.weka import rounded_gaussians, rows_with_a_class
+from mlcli.learners.sums.moments import numeric_columns, word_flags
 from mlcli.learners.sums.slots import Slots
 
 
@@ -24,9 +27,15 @@ class Bayes(Learner):
     )
     predictor = NaiveBayes
     tasks = ("classification",)
+    takes_sparse = True
 
     smoothing: float = option(
-        1.0, "added to the count of each nominal value in each class", low=1e-100, high=1e100
+        1.0, "added to each class's count of a nominal value or word", low=1e-100, high=1e100
+    )
+    numeric: str = option(
+        "auto",
+        "numbers are normal, or counts; auto takes words as counts and other numbers as normal",
+        choices=("auto", "normal", "multinomial"),
     )
     prior: str = option(
         "laplace",
@@ -39,6 +48,16 @@ class Bayes(Learner):
     def complexity(self) -> float:
         return -self.smoothing
 
+    @property
+    def _rounds(self) -> bool:
+        """WEKA's NaiveBayes rounds all numbers, even words; NaiveBayesMultinomial rounds none."""
+        return self.compat == "weka" and self.numeric != "multinomial"
+
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        if self._rounds:
+            data.check_dense("bayes:compat=weka")
+
     def fit(self, data: Dataset, context: Context) -> NaiveBayes:
         as_weka = self.compat == "weka"
         data = rows_with_a_class(data) if as_weka else levelled(data.labelled())
@@ -47,10 +66,25 @@ class Bayes(Learner):
         totals = np.bincount(classes, data.weights, count)
         # Only WEKA gives a chance to a class that has no rows.
         priors = totals + (self.prior == "laplace") * (as_weka | (totals > 0))
+        normal, counted = self._normal_and_counted(data)
+        words = None
         with np.errstate(all="ignore"):
-            gaussians = (rounded_gaussians if as_weka else exact_gaussians)(data, classes, count)
-        if not np.isfinite([gaussians.means, gaussians.deviations]).all():
+            curves = rounded_gaussians if self._rounds else exact_gaussians
+            gaussians = curves(data, normal, classes, count)
+            if len(counted):
+                words = Multinomial.of(data, counted, classes, count, self.smoothing)
+        finite = np.isfinite([gaussians.means, gaussians.deviations]).all()
+        if not finite or (words and not words.is_finite()):
             raise data.error("the numbers are too large for naive Bayes; rescale them")
         slots = Slots.of(data.attributes)
         counts = slots.totals(data, data.weights, classes, count)
-        return NaiveBayes(priors / priors.sum(), gaussians, slots, counts, self.smoothing)
+        return NaiveBayes(priors / priors.sum(), gaussians, slots, counts, self.smoothing, words)
+
+    def _normal_and_counted(self, data: Dataset) -> tuple[Ints, Ints]:
+        """The numeric attributes that get normal curves, and those of the multinomial."""
+        columns = numeric_columns(data)
+        if self.numeric == "auto" and not self._rounds:
+            is_counted = word_flags(data.attributes, columns)
+        else:
+            is_counted = np.full(len(columns), self.numeric == "multinomial")
+        return columns[~is_counted], columns[is_counted]

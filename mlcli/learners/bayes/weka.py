@@ -10,9 +10,10 @@ from mlcli.core.threads import parallel_map
 from mlcli.learners.bayes.gaussians import GAP_IN_DEVIATIONS, SMALLEST_DEVIATION, Gaussians
 from mlcli.learners.bayes.weka_kernel import multiply_in, write_bin_likelihoods
 from mlcli.learners.sums.blocks import window
-from mlcli.learners.sums.moments import numeric_columns
 from mlcli.learners.sums.slots import Slots
 from mlcli.learners.sums.sums_kernel import write_shares
+
+_LEAST_FACTOR = 1e-75
 
 
 def rows_with_a_class(data: Dataset) -> Dataset:
@@ -20,9 +21,8 @@ def rows_with_a_class(data: Dataset) -> Dataset:
     return data.take(row_numbers(~np.isnan(data.target)))
 
 
-def rounded_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
+def rounded_gaussians(data: Dataset, columns: Ints, classes: Ints, count: int) -> Gaussians:
     """WEKA's estimates, from values rounded to the mean gap between the distinct ones."""
-    columns = numeric_columns(data)
     means, deviations, totals = np.zeros((3, count, len(columns)))
     precisions = np.zeros(len(columns))
 
@@ -49,6 +49,18 @@ def rounded_gaussians(data: Dataset, classes: Ints, count: int) -> Gaussians:
     return Gaussians(columns, means, deviations, totals, precisions)
 
 
+def log_bin_likelihoods(gaussians: Gaussians, places: Ints, values: Floats) -> Floats:
+    """`labels x values`: the log factors of `by_products`, for the attributes at `places`."""
+    assert gaussians.precisions is not None
+    by_value = np.ones((len(values), 1, len(gaussians.means)))
+    for i in np.flatnonzero(~np.isnan(values)):
+        at, precision = places[i], gaussians.precisions[places[i]]
+        curves = gaussians.means[:, at].copy(), gaussians.deviations[:, at].copy()
+        rounded = np.rint(values[i : i + 1] / precision) * precision
+        write_bin_likelihoods(rounded, *curves, precision, by_value[i])
+    return np.asarray(np.log(np.maximum(by_value[:, 0].T, _LEAST_FACTOR)))
+
+
 def by_products(
     priors: Floats,
     gaussians: Gaussians,
@@ -61,7 +73,7 @@ def by_products(
 
     The factors come in the order of the attributes, since the last bits decide ties.
     """
-    places, missing, by_slot = gaussians.places(slots), slots.missing, likelihoods.T.copy()
+    places, missing, by_slot = gaussians.places(slots).values(), slots.missing, likelihoods.T.copy()
     means, deviations = gaussians.means.T.copy(), gaussians.deviations.T.copy()
 
     def work(rows: slice) -> None:

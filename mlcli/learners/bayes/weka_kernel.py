@@ -10,7 +10,7 @@ from cython.cimports.libc.math import erf, erfc
 @cython.nogil
 @cython.exceptval(check=False)
 def _normal_below(z: cython.double) -> cython.double:
-    """The standard normal distribution function. Accurate in the lower tail; in the upper it rounds to 1."""
+    """The standard normal distribution function, whose upper tail rounds to 1."""
     half_root: cython.double = 0.7071067811865476
     z *= half_root
     if -half_root < z < half_root:

@@ -9,3 +9,4 @@ cdef class Distances:
     cdef bint euclidean, chebyshev
 
     cdef double between(self, Py_ssize_t query, int point) noexcept nogil
+    cdef double with_column(self, double total, Py_ssize_t j, double one, double other) noexcept nogil

@@ -20,30 +20,33 @@ class Distances:
     def between(self, query: cython.Py_ssize_t, point: cython.int) -> cython.double:
         """The sum of the weighted squared gaps (Euclidean), of the gaps (Manhattan), or the largest
         gap (Chebyshev). Euclidean distance stays squared, which keeps its order.
-
-        Two labels are 0 or 1 apart. A missing value is as far away as the training range allows.
         """
         total: cython.double = 0
         j: cython.Py_ssize_t
-        one: cython.double
-        other: cython.double
+        for j in range(self.points.shape[1]):
+            total = self.with_column(total, j, self.queries[query, j], self.points[point, j])
+        return total
+
+    def with_column(
+        self, total: cython.double, j: cython.Py_ssize_t, one: cython.double, other: cython.double
+    ) -> cython.double:
+        """The distance so far, with the gap between two cells of column j taken in.
+
+        Two labels are 0 or 1 apart. A missing value is as far away as the training range allows.
+        """
         known: cython.double
         gap: cython.double
-        for j in range(self.points.shape[1]):
-            one, other = self.queries[query, j], self.points[point, j]
-            if self.nominal[j]:
-                gap = cython.cast(cython.int, one != other)
-            else:
-                gap = fabs(one - other)
-                if gap != gap:
-                    known = other if one != one else one
-                    gap = self.high[j] - self.low[j]
-                    if known == known:
-                        gap = max(known - self.low[j], self.high[j] - known)
-            if self.euclidean:
-                total += self.weights[j] * (gap * gap)
-            elif self.chebyshev:
-                total = max(total, self.weights[j] * gap)
-            else:
-                total += self.weights[j] * gap
-        return total
+        if self.nominal[j]:
+            gap = cython.cast(cython.int, one != other)
+        else:
+            gap = fabs(one - other)
+            if gap != gap:
+                known = other if one != one else one
+                gap = self.high[j] - self.low[j]
+                if known == known:
+                    gap = max(known - self.low[j], self.high[j] - known)
+        if self.euclidean:
+            return total + self.weights[j] * (gap * gap)
+        if self.chebyshev:
+            return max(total, self.weights[j] * gap)
+        return total + self.weights[j] * gap

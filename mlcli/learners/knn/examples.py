@@ -8,6 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
+from mlcli.core.sparse import Sparse
 
 Metric = Literal["euclidean", "manhattan", "chebyshev", "cosine", "edit"]
 
@@ -17,7 +18,7 @@ class Examples:
     """`cells` leaves the class out. `row_numbers` are places in the training data, from 0.
 
     `value_counts` is 0 for a numeric attribute, and `classes` is 0 for a numeric class. For edit
-    distance, `texts` has the values of each attribute.
+    distance, `texts` has the values of each attribute. If the rows are `sparse`, `cells` has none.
     """
 
     cells: Floats
@@ -30,6 +31,7 @@ class Examples:
     metric: Metric
     scaled: bool
     feature_weights: Floats
+    sparse: Sparse | None = None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -37,11 +39,21 @@ class Examples:
     def used_columns(self) -> np.ndarray:
         return np.flatnonzero(self.feature_weights)
 
+    def _check_sparse(self, rows: Sparse) -> None:
+        rows.check()
+        require(
+            (len(rows), rows.width) == (len(self), len(self.cells)) and self.metric != "edit",
+            "the stored rows have the wrong shapes",
+        )
+        counts = self.value_counts[rows.indices]
+        is_no_label = (counts > 0) & ((rows.values < 0) | (rows.values >= counts))
+        require(not (np.isinf(rows.values) | is_no_label).any(), "a stored cell is impossible")
+
     def check(self, schema: Schema) -> None:
         width, size = len(schema) - 1, len(self)
         require(
             size
-            and self.cells.shape == (width, size)
+            and self.cells.shape == (width, size if self.sparse is None else 0)
             and self.target.shape == self.weights.shape == self.row_numbers.shape == (size,)
             and self.feature_weights.shape == (width,)
             and self.value_counts.tolist() == [len(each.values) for each in schema[:-1]]
@@ -49,6 +61,8 @@ class Examples:
             and len(self.texts) == (width if self.metric == "edit" else 0),
             "the stored rows have the wrong shapes",
         )
+        if self.sparse is not None:
+            self._check_sparse(self.sparse)
         numbers = (self.target, self.weights, self.feature_weights)
         require(
             all(np.isfinite(array).all() for array in numbers)

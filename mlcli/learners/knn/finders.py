@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, offsets
+from mlcli.core.arrays import Floats, Ints, Longs, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.learners.knn.examples import Examples
@@ -24,8 +24,33 @@ class Ranges:
     high: Floats
 
     @staticmethod
-    def of(cells: Floats) -> "Ranges":
-        return Ranges(np.fmin.reduce(cells, axis=1), np.fmax.reduce(cells, axis=1))
+    def of(examples: Examples) -> "Ranges":
+        if examples.sparse is not None:
+            return Ranges(*examples.sparse.extremes())
+        return Ranges(np.fmin.reduce(examples.cells, 1), np.fmax.reduce(examples.cells, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """For the `columns` that have weight, a coordinate in `space` is (cell - offset) / divisor."""
+
+    columns: Longs
+    offset: Floats
+    divisor: Floats
+    space: Space
+
+    @staticmethod
+    def of(examples: Examples, ranges: Ranges) -> "Scaling":
+        columns = examples.used_columns()
+        nominal = examples.value_counts[columns] > 0
+        scaled = ~nominal & examples.scaled
+        with np.errstate(all="ignore"):
+            low = np.nan_to_num(ranges.low[columns])
+            span = np.nan_to_num(ranges.high[columns] - low)
+            ends = np.where(scaled, 0, low), np.where(scaled, 1, low + span)
+        divisor = np.where(scaled, np.where(span > 0, span, np.inf), 1)
+        space = Space(examples.metric, nominal, examples.feature_weights[columns], *ends)
+        return Scaling(columns, np.where(scaled, low, 0), divisor, space)
 
 
 class Finder(ABC):
@@ -59,35 +84,25 @@ class CoordinateFinder(Finder):
     """Euclidean, Manhattan and Chebyshev distance."""
 
     def __init__(self, examples: Examples, ranges: Ranges) -> None:
-        self._examples = examples
-        self._columns = examples.used_columns()
-        self._nominal = examples.value_counts[self._columns] > 0
+        self._examples, self._scaling = examples, Scaling.of(examples, ranges)
+        self._columns = self._scaling.columns
         with np.errstate(all="ignore"):
-            low = np.nan_to_num(ranges.low[self._columns])
-            span = np.nan_to_num(ranges.high[self._columns] - low)
-            scaled = ~self._nominal & examples.scaled
-            self._offset = np.where(scaled, low, 0)
-            self._divisor = np.where(scaled, np.where(span > 0, span, np.inf), 1)
-            ends = np.where(scaled, 0, low), np.where(scaled, 1, low + span)
             rows = self._coordinates(examples.cells, training=True)
             self.voters = Voters.of(rows, examples.target, examples.weights, examples.classes)
             points = rows if len(self.voters.rows_at) == len(rows) else rows[self.voters.first_rows]
-            self._index = Index(self._space(*ends, points), points, self.voters.rows_at)
+            self._index = Index(self._space(points), points, self.voters.rows_at)
         self.squared_yardstick = max(len(examples.cells), 1)
 
-    def _space(self, low: Floats, high: Floats, points: Floats) -> Space:
-        if not len(self._columns):
-            return Space("euclidean", np.zeros(1, bool), np.ones(1), np.zeros(1), np.ones(1))
-        weights = self._examples.feature_weights[self._columns]
-        return Space(self._examples.metric, self._nominal, weights, low, high)
+    def _space(self, points: Floats) -> Space:
+        return self._scaling.space if len(self._columns) else Space.of_unit_vectors(1)
 
     def _coordinates(self, cells: Floats, *, training: bool) -> Floats:
         """Scaled rows, one after another."""
         if not len(self._columns):
             return np.zeros((cells.shape[1], 1))
         used = cells if len(self._columns) == len(cells) else cells[self._columns]
-        rows: Floats = np.subtract(used.T, self._offset, order="C")
-        rows /= self._divisor
+        rows: Floats = np.subtract(used.T, self._scaling.offset, order="C")
+        rows /= self._scaling.divisor
         return rows
 
     def as_reported(self, distances: Floats) -> Floats:
@@ -104,9 +119,8 @@ class CosineFinder(CoordinateFinder):
         super().__init__(examples, ranges)
         self.squared_yardstick = 1
 
-    def _space(self, low: Floats, high: Floats, points: Floats) -> Space:
-        ones = np.ones(points.shape[1])
-        return Space("euclidean", ones == 0, ones, -ones, ones)
+    def _space(self, points: Floats) -> Space:
+        return Space.of_unit_vectors(points.shape[1])
 
     def _coordinates(self, cells: Floats, *, training: bool) -> Floats:
         """A nominal attribute is a 0/1 column per value, and a missing value is 0."""
@@ -168,4 +182,10 @@ def _texts(values: Sequence[str], cells: Floats) -> list[str]:
 def finder_for(examples: Examples, ranges: Ranges) -> Finder:
     if examples.metric == "edit":
         return EditFinder(examples)
+    if examples.sparse is not None:
+        from mlcli.learners.knn.sparse_finders import SparseCosineFinder, SparseFinder
+
+        return (SparseCosineFinder if examples.metric == "cosine" else SparseFinder)(
+            examples, ranges
+        )
     return (CosineFinder if examples.metric == "cosine" else CoordinateFinder)(examples, ranges)

@@ -32,6 +32,11 @@ class Space:
     low: Floats
     high: Floats
 
+    @staticmethod
+    def of_unit_vectors(width: int) -> "Space":
+        ones = np.ones(width)
+        return Space("euclidean", ones == 0, ones, -ones, ones)
+
 
 @dataclass(frozen=True, eq=False)
 class Queries:

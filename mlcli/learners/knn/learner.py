@@ -17,6 +17,7 @@ from mlcli.learners.knn.predictor import FittedKnn
 from mlcli.learners.knn.tallies import Election, VoteRule
 from mlcli.learners.knn.weights_file import LEARNT_WEIGHTS, WeightsFile
 from mlcli.learners.knn.weka import without_dates
+from mlcli.learners.sums.sparse import held_best, sparse_columns
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Knn(Learner):
     bias = "Rows that are near each other have the same class."
     parameters = "None in the usual sense: it stores the training rows and their ranges."
     predictor = FittedKnn
+    takes_sparse = True
 
     k: int | str = option(
         1, "How many neighbours vote; ties with the last vote too", low=1, choices=("all",)
@@ -69,6 +71,10 @@ class Knn(Learner):
     def takes_strings(self) -> bool:
         return self.metric == "edit"
 
+    @property
+    def _may_be_sparse(self) -> bool:
+        return self.metric != "edit" and self.compat != "weka"
+
     def column_lists(self) -> list[str]:
         given = self.feature_weights
         return given.weighted_names() if isinstance(given, WeightsFile) else []
@@ -78,6 +84,8 @@ class Knn(Learner):
 
     def check(self, data: Dataset) -> None:
         super().check(data)
+        if not self._may_be_sparse:
+            data.check_dense("knn with metric=edit or compat=weka")
         if self.metric == "edit" and all(each.is_number for each in data.feature_attributes):
             raise data.error("metric=edit compares texts, but no attribute is a string or nominal")
 
@@ -88,17 +96,21 @@ class Knn(Learner):
         kept = row_numbers(data.is_labelled())
         data, attributes = data.labelled(), data.feature_attributes
         data = data if self.compat == "weka" else levelled(data)
+        sparse = None
+        if self._may_be_sparse and (data := held_best(data)).sparse:
+            sparse = sparse_columns(data, np.arange(len(attributes), dtype=np.int32))
         examples = Examples(
-            data.features,
+            data.features if sparse is None else np.empty((len(attributes), 0)),
             data.target,
             np.asarray(data.weights, np.float64),
             kept,
             len(data.class_attribute.values),
-            np.array([len(each.declaration().values) for each in attributes], np.int32),
+            np.array([len(each.values) * each.is_nominal for each in attributes], np.int32),
             tuple(each.values for each in attributes) if self.metric == "edit" else (),
             cast(Metric, self.metric),
             self.scale == "range",
             self._feature_weights(data),
+            sparse,
         )
         widening = self.compat == "weka" and self.metric != "edit"
         fitted = FittedKnn(examples, self._election(len(data)), widening)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.progress import tracked
+from mlcli.core.sparse import Sparse
 from mlcli.core.threads import blocks, parallel_stream
 from mlcli.learners.knn.examples import Examples
 from mlcli.learners.knn.explanation import Explainer
@@ -45,7 +46,7 @@ class FittedKnn(Predictor):
 
     @cached_property
     def _ranges(self) -> Ranges:
-        return Ranges.of(self.examples.cells)
+        return Ranges.of(self.examples)
 
     @cached_property
     def _finder(self) -> Finder:
@@ -108,6 +109,8 @@ class FittedKnn(Predictor):
 
     def rows_that_set_a_range(self) -> Ints:
         """The examples without which some numeric attribute would have a narrower range."""
+        if self.examples.sparse is not None:
+            return self._sparse_rows_that_set_a_range(self.examples.sparse)
         cells, alone = self.examples.cells, np.zeros(len(self.examples), np.bool_)
         for j in np.flatnonzero(self.examples.value_counts == 0):
             for end in self._ranges.low[j], self._ranges.high[j]:
@@ -116,8 +119,20 @@ class FittedKnn(Predictor):
                     alone |= at_end
         return np.flatnonzero(alone).astype(np.int32)
 
+    def _sparse_rows_that_set_a_range(self, matrix: Sparse) -> Ints:
+        rows, at = matrix.row_of_cells(), matrix.indices
+        is_numeric, alone = self.examples.value_counts == 0, np.zeros(len(matrix), np.bool_)
+        for ends in self._ranges.low, self._ranges.high:
+            at_end = (matrix.values == ends[at]) & is_numeric[at]
+            alone[rows[at_end & (np.bincount(at[at_end], minlength=matrix.width)[at] == 1)]] = True
+            has_one_zero = matrix.stored_per_column() == len(matrix) - 1
+            for column in np.flatnonzero(has_one_zero & is_numeric & (ends == 0)):
+                alone[np.setdiff1d(np.arange(len(matrix)), rows[at == column])] = True
+        return row_numbers(alone)
+
     def check(self, schema: Schema) -> None:
         self.examples.check(schema)
+        require(not self.widening or self.examples.sparse is None, "sparse rows cannot widen")
         require(1 <= self.election.k <= len(self.examples), "k is out of range")
 
     def summary(self, schema: Schema) -> str:
@@ -148,6 +163,8 @@ class FittedKnn(Predictor):
     def work_per_row(self) -> int:
         examples = self.examples
         width = len(examples.cells) + 1 + sum(max(map(len, t), default=0) for t in examples.texts)
+        if examples.sparse is not None:
+            return width + 40 * len(examples) + 2 * len(examples.sparse.values)
         if examples.metric == "cosine":
             width += int(examples.value_counts.sum())
         # Widening may rebuild the index for every row, and many neighbours must be sorted.

@@ -26,8 +26,12 @@ class Voters:
     ballot_weight: Floats
 
     @staticmethod
-    def of(rows: Floats, target: Floats, weights: Floats, classes: int) -> "Voters":
-        point_of, first_rows = merge_equal(rows.view(np.uint64))
+    def of(rows: Floats | None, target: Floats, weights: Floats, classes: int) -> "Voters":
+        """Equal `rows` share a point. If none are given, each has its own."""
+        if rows is None:
+            point_of = first_rows = np.arange(len(target), dtype=np.int32)
+        else:
+            point_of, first_rows = merge_equal(rows.view(np.uint64))
         if classes:
             labels, amounts = target.astype(np.int32)[:, None], weights[:, None].copy()
         else:

@@ -12,8 +12,10 @@ from mlcli.core.digits import VISIBLE_SHARE
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.learners.linear.design import Design
-from mlcli.learners.linear.equations import Equations, joined, signed
+from mlcli.learners.linear.equations import Equations
+from mlcli.learners.linear.explanation import Explainer
 from mlcli.learners.sums.blocks import each_block, write_probabilities
+from mlcli.learners.sums.reasons import joined, signed
 
 MAX_COEFFICIENTS = 5_000_000
 _MOST_CLASSES_WITH_BOUNDARIES = 6
@@ -94,6 +96,10 @@ class LinearClassifier(Predictor):
             yield from self.equations.lines(schema, [f"score({name})" for name in names[:count]])
             yield from (f"score({name}) = 0" for name in names[count:])
             yield "the highest score wins" + "; P is proportional to exp(score)" * self.soft
+        for place, name in enumerate(names if count == 1 else names[:count]):
+            equation, sign = (place, 1) if place < count else (0, -1)
+            head = f"Most telling for {name} (coefficients):"
+            yield from self.equations.telling_words(schema, equation, head, sign)
         yield from self._boundaries(schema)
 
     def parameters(self, schema: Schema) -> dict[str, Any]:
@@ -112,7 +118,7 @@ class LinearClassifier(Predictor):
         if len(names) == 1:
             return ["the only class of the training rows"] * len(data)
         best = self.predict(data)[:, self.labels].argmax(axis=1)
-        sums = self.equations.explain(data, schema, np.minimum(best, count - 1))
+        sums = Explainer(self.equations, data, schema).lines(np.minimum(best, count - 1))
         if count == 1:
             return [f"score for {names[0]} against {names[1]}: {each}" for each in sums]
         return [

@@ -18,6 +18,7 @@ _RELATIVE_TOLERANCE = 1e-10
 _SUFFICIENT_DECREASE = 1e-4
 _LONGEST_STEP = 20
 _REMEMBERED_STEPS = 10
+_REMEMBERED_CELLS = 2**23
 _SAMPLE_TOLERANCE = 1e-4
 _SAMPLE_STRIDE = 8
 _GOLDEN_FRACTION = 0.6180339887
@@ -61,7 +62,9 @@ class _InverseHessian:
 
     def __init__(self, exact: Floats | None, diagonal: Floats) -> None:
         self.exact, self.diagonal = exact, diagonal
-        self.steps: deque[_Step] = deque(maxlen=_REMEMBERED_STEPS)
+        self.steps: deque[_Step] = deque(
+            maxlen=max(3, min(_REMEMBERED_STEPS, _REMEMBERED_CELLS // len(diagonal)))
+        )
         self.scale = 1.0
 
     def learn(self, before: _Point, after: _Point) -> None:

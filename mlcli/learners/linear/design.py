@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mlcli.core import threads
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.rounding import ROUNDING
-from mlcli.core.threads import parallel_stream
 from mlcli.learners.linear.codings import Coding
+from mlcli.learners.linear.columns import DenseTerms, SparseTerms
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.indicators import Indicators, indicators
 from mlcli.learners.linear.terms import Terms, polynomial, sample_weight, standardised
 from mlcli.learners.sums.blocks import row_blocks, shared_out, window
-from mlcli.learners.sums.moments import Moments, moments, numeric_columns
+from mlcli.learners.sums.moments import Moments, moments, numeric_columns, word_flags
+from mlcli.learners.sums.sparse import held_best
 from mlcli.learners.sums.sums_kernel import add_from_slots, add_to_slots
 
 _KEPT_CELLS = 2**22
@@ -27,10 +29,10 @@ _LARGEST_NUMBER = 1e280
 
 @dataclass(frozen=True)
 class Block:
-    """Some rows: `terms x rows` numbers and `attributes x rows` slots."""
+    """Some rows: their terms, and `attributes x rows` slots."""
 
     rows: slice
-    terms: Floats
+    terms: DenseTerms | SparseTerms
     slots: Ints
 
 
@@ -44,7 +46,11 @@ class Design:
         self.means, self.deviations = means, deviations
         self.target, self.weights = data.target, data.weights
         self.width = len(terms) + len(binary)
-        self._compact_width = len(terms) + len(binary.slots.attributes)
+        self.sparse = SparseTerms.of(terms, data) if data.sparse and terms.are_plain else None
+        self.stored_per_row = len(terms)
+        if self.sparse:
+            self.stored_per_row = 1 + len(self.sparse.stored.values) // len(data)
+        self._compact_width = self.stored_per_row + len(binary.slots.attributes)
         self._kept: dict[tuple[int, int], Block] = {}
         self._passes = 0
 
@@ -55,16 +61,20 @@ class Design:
         return Design(data, self.terms, self.indicators, self.means, self.deviations)
 
     def block(self, rows: slice) -> Block:
+        if self.sparse:
+            return Block(
+                rows, self.sparse.part(rows), self.indicators.slots.in_rows(self.data, rows)
+            )
         cells, start = window(self.data, rows)
         count = rows.stop - rows.start
         slots = self.indicators.slots.find(cells, start, count)
-        return Block(rows, self.terms.values(cells, start, count), slots)
+        return Block(rows, DenseTerms(self.terms.values(cells, start, count)), slots)
 
     def centred(self, block: Block) -> Floats:
         """The block's columns in full, with a last one for the caller to fill."""
-        columns = np.empty((self.width + 1, block.terms.shape[1]))
+        columns = np.empty((self.width + 1, block.slots.shape[1]))
         split = len(self.terms)
-        np.subtract(block.terms, self.means[:split, None], out=columns[:split])
+        np.subtract(block.terms.values, self.means[:split, None], out=columns[:split])
         self.indicators.expand(block.slots, columns[split:-1])
         columns[split:-1] -= self.means[split:, None]
         return columns
@@ -83,7 +93,7 @@ class Design:
 
         self._passes += 1
         most = min(max(2**21 // (math.prod(shape) + 1), 2), 16)
-        parts = parallel_stream(run, shared_out(blocks, most))
+        parts = threads.parallel_stream(run, shared_out(blocks, most))
         total = next(parts)
         for part in parts:
             total += part
@@ -97,22 +107,27 @@ class Design:
         `respond` turns the `scores x rows` of a block into its loss and the derivatives of that.
         """
         split, count = len(self.terms), len(parameters)
-        slopes = np.ascontiguousarray(parameters[:, :split])
+        slopes = np.array(parameters[:, :split], order="F" if self.sparse else "C")
         effects = self.indicators.effects(parameters[:, split:-1])
         constants = parameters[:, -1:] - parameters[:, :-1] @ self.means[:, None]
         ends = np.cumsum([slopes.size, effects.size, count])
 
         def add(block: Block, sums: Floats) -> None:
-            scores = slopes @ block.terms
+            scores = block.terms.scores(slopes)
             scores += constants
             add_from_slots(block.slots, effects, scores)
             loss, derivatives = respond(scores, block.rows)
-            sums[: ends[0]] += (derivatives @ block.terms.T).ravel()
+            sums[: ends[0]].reshape(slopes.shape)[:] += block.terms.sums(derivatives)
             add_to_slots(block.slots, derivatives, sums[ends[0] : ends[1]].reshape(effects.shape))
             sums[ends[1] : -1] += derivatives.sum(axis=1)
             sums[-1] += loss
 
         blocks = row_blocks(len(self.data), self._compact_width + count)
+        if self.sparse:
+            # Each block pays for a whole gradient, so it should store far more cells than that has.
+            blocks = threads.blocks(
+                len(self.data), max(blocks[0].stop, 8 * split // self.stored_per_row)
+            )
         by_term, by_slot, overall, loss = np.split(self.total(add, (ends[-1] + 1,), blocks), ends)
         by_indicator = self.indicators.gather(by_slot.reshape(effects.shape))
         gradient = np.column_stack([by_term.reshape(slopes.shape), by_indicator, overall])
@@ -141,16 +156,25 @@ class Design:
 
 
 def design(
-    data: Dataset, coding: type[Coding], degree: int = 1, *, centred: bool = False
+    data: Dataset,
+    coding: type[Coding],
+    degree: int = 1,
+    *,
+    centred: bool = False,
+    raw_words: bool = True,
 ) -> Design:
-    """The design matrix: standardised numbers, their products up to `degree`, and 0/1 columns."""
-    data = data.labelled()
-    if data.shared_rows is not None and len(data) * len(data.attributes) > _KEPT_CELLS:
+    """The design matrix: standardised numbers, their products up to `degree`, and 0/1 columns.
+
+    Words already share a unit, and scaling would inflate the rare ones, so `raw_words` spares them.
+    """
+    data = held_best(data.labelled())
+    is_large = not data.sparse and len(data) * len(data.attributes) > _KEPT_CELLS
+    if is_large and data.shared_rows is not None:
         # Each pass fetches the rows again, which is quicker in the order they are stored in.
         data = data.take(np.argsort(data.shared_rows).astype(np.int32))
     columns = numeric_columns(data)
-    terms, means = standardised(data, columns, checked_moments(data, columns))
-    deviations = np.ones(len(terms))
+    raw = word_flags(data.attributes, columns) & raw_words
+    terms, means, deviations = standardised(data, columns, checked_moments(data, columns), raw)
     binary, binary_deviations = indicators(data, coding)
     if degree > 1:
         terms = polynomial(data, terms, degree, centred=centred)
@@ -177,7 +201,7 @@ def _measure(rough: Design) -> tuple[Floats, Floats]:
 
     def moment(origins: Floats, power: int) -> Floats:
         def add(block: Block, sums: Floats) -> None:
-            sums += (block.terms - origins[:, None]) ** power @ rough.weights[block.rows]
+            sums += (block.terms.values - origins[:, None]) ** power @ rough.weights[block.rows]
 
         return rough.total(add, origins.shape, blocks)
 

@@ -1,6 +1,5 @@
 """Weighted sums of a row's columns: what every linear model learns, and how it reads."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,17 +8,19 @@ import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Longs
 from mlcli.core.dataset import Dataset
-from mlcli.core.digits import VISIBLE_SHARE, number_text
+from mlcli.core.digits import VISIBLE_SHARE
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
+from mlcli.learners.linear.columns import SparseTerms
 from mlcli.learners.linear.indicators import Indicators
 from mlcli.learners.linear.terms import Terms
 from mlcli.learners.linear.terms_kernel import add_products
-from mlcli.learners.sums.blocks import row_blocks, window
+from mlcli.learners.sums.blocks import window
+from mlcli.learners.sums.moments import word_flags
+from mlcli.learners.sums.reasons import joined, signed, top_words
 from mlcli.learners.sums.sums_kernel import add_from_slots
 
 _LINE_WIDTH = 100
-_EXPLAINED_TERMS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,13 @@ class Equations:
     def scorer(self, data: Dataset) -> "Scorer":
         split = len(self.terms)
         slopes = np.ascontiguousarray(self.coefficients[:, :split])
-        return Scorer(self, data, slopes, self.indicators.effects(self.coefficients[:, split:]))
+        effects = self.indicators.effects(self.coefficients[:, split:])
+        if not (data.sparse and self.terms.are_plain):
+            return Scorer(self, data, slopes, effects, None)
+        with np.errstate(all="ignore"):
+            return Scorer(
+                self, data, slopes, effects, SparseTerms.of(self.terms, data).scores(slopes)
+            )
 
     def names(self, schema: Schema) -> list[str]:
         return self.terms.names(schema) + self.indicators.names(schema)
@@ -102,13 +109,16 @@ class Equations:
     def lines(
         self, schema: Schema, heads: Sequence[str], shown: Bools | None = None
     ) -> Iterator[str]:
-        """Each equation on one line if it is short, or else with a line per term."""
+        """Each equation on one line if it is short, or else with a line per term but for words."""
         names = self.names(schema)
         names[len(self.terms) :] = [f"[{name}]" for name in names[len(self.terms) :]]
-        columns = [column for column in self.order() if shown is None or shown[column]]
+        shown = np.ones(len(names), np.bool_) if shown is None else shown
+        words, order = self.word_columns(schema) & shown, self.order()
+        columns = order[(shown & ~words)[order]]
         sizes, details = self.sizes().tolist(), self.resolutions().tolist()
         for head, intercept, row, detail in zip(heads, *self.tidied(), details, strict=True):
             parts = [f"{signed(row[j], detail, sizes[j])} * {names[j]}" for j in columns]
+            parts += [f"+ the terms of {words.sum():,} words"] * bool(words.any())
             parts.append(signed(intercept, detail))
             line = f"{head} = {joined(parts)}"
             if len(line) <= _LINE_WIDTH:
@@ -117,40 +127,17 @@ class Equations:
                 yield f"{head} ="
                 yield from (f"  {part}" for part in parts)
 
-    def explain(self, data: Dataset, schema: Schema, chosen: Longs) -> list[str]:
-        """For each row, the sum that makes up its chosen equation: `5 = 2 * 3 (x) - 1`."""
-        intercepts, coefficients = self.tidied()
-        scorer, slots, split = self.scorer(data), self.indicators.slots, len(self.terms)
-        names, unscaled = self.terms.names(schema), self.terms.unscaled()
-        nominals = [data.attributes[index] for index in slots.attributes]
-        sizes, details = self.sizes().tolist(), self.resolutions().tolist()
-        lines = []
-        for rows in row_blocks(len(data), self.compact_width):
-            cells, start = window(data, rows)
-            count, equations = rows.stop - rows.start, chosen[rows]
-            labels = cells[slots.attributes, start : start + count].T
-            with np.errstate(all="ignore"):
-                values = unscaled.values(cells, start, count).T
-                effects = scorer.effects[equations, slots.find(cells, start, count)].T
-                amounts = np.hstack([coefficients[equations, :split] * values, effects])
-                totals = scorer.scores(rows)
-            largest = np.argsort(-np.abs(amounts), axis=1, kind="stable")
-            for i, equation in enumerate(equations.tolist()):
-                parts, detail = [], details[equation]
-                for j in sorted(largest[i, :_EXPLAINED_TERMS].tolist()):
-                    if j >= split:
-                        attribute = nominals[j - split]
-                        label = attribute.text(labels[i, j - split])
-                        parts.append(f"{signed(amounts[i, j])} ({attribute.name}={label})")
-                    elif slope := coefficients[equation, j]:
-                        value = number_text(values[i, j], detail / abs(float(slope)))
-                        parts.append(f"{signed(slope, detail, sizes[j])} * {value} ({names[j]})")
-                if len(rest := largest[i, _EXPLAINED_TERMS:]):
-                    others = signed(amounts[i, rest].sum(), detail)
-                    parts.append(f"{others} ({len(rest)} smaller terms)")
-                parts.append(signed(intercepts[equation], detail))
-                lines.append(f"{number_text(totals[equation, i], detail)} = {joined(parts)}")
-        return lines
+    def telling_words(
+        self, schema: Schema, equation: int, head: str, sign: int = 1
+    ) -> Iterator[str]:
+        """The words that raise an equation's sum the most or, if `sign` is -1, that lower it."""
+        if (words := self.word_columns(schema)).any():
+            slopes = self.in_user_units()[1][equation]
+            yield from top_words(head, self.names(schema), slopes, words & (sign * slopes > 0))
+
+    def word_columns(self, schema: Schema) -> Bools:
+        is_word = word_flags(schema, self.terms.attributes) & self.terms.are_plain
+        return np.append(is_word, np.zeros(len(self.indicators), np.bool_))
 
 
 @dataclass(frozen=True)
@@ -161,24 +148,18 @@ class Scorer:
     data: Dataset
     slopes: Floats
     effects: Floats
+    sparse_scores: Floats | None
+    """For sparse data, what the terms add to each score of each row."""
 
     def scores(self, rows: slice) -> Floats:
         """`equations x rows`."""
-        cells, start = window(self.data, rows)
-        count = rows.stop - rows.start
+        count, slots = rows.stop - rows.start, self.equations.indicators.slots
         scores = np.repeat(self.equations.intercepts[:, None], count, axis=1)
-        add_products(self.slopes, self.equations.terms.values(cells, start, count), scores)
-        slots = self.equations.indicators.slots.find(cells, start, count)
-        add_from_slots(slots, self.effects, scores)
+        if self.sparse_scores is None:
+            cells, start = window(self.data, rows)
+            add_products(self.slopes, self.equations.terms.values(cells, start, count), scores)
+            add_from_slots(slots.find(cells, start, count), self.effects, scores)
+        else:
+            scores += self.sparse_scores[:, rows]
+            add_from_slots(slots.in_rows(self.data, rows), self.effects, scores)
         return scores
-
-
-def signed(number: float, detail: float = math.inf, factor: float = 1) -> str:
-    """Such as `+ 2.5`, with digits enough to show a change of `detail` in `number * factor`."""
-    return f"{'-' if number < 0 else '+'} {number_text(abs(number), detail / (factor or 1))}"
-
-
-def joined(parts: Sequence[str]) -> str:
-    """A sum of parts that each start with `signed`."""
-    text = " ".join(parts)
-    return text[2:] if text[0] == "+" else f"-{text[2:]}"

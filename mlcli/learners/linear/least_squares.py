@@ -16,6 +16,7 @@ from mlcli.learners.linear import selection
 from mlcli.learners.linear.codings import Coding, ReferenceCoding
 from mlcli.learners.linear.design import checked_moments, design
 from mlcli.learners.linear.equations import Equations
+from mlcli.learners.linear.explanation import Explainer
 from mlcli.learners.linear.linear_weka import OrderedCoding
 from mlcli.learners.linear.solvers import Problem
 from mlcli.learners.linear.terms import MAX_DEGREE, sample_weight
@@ -47,7 +48,10 @@ class Regression(Predictor):
         )
 
     def describe(self, schema: Schema) -> Iterator[str]:
-        return self.equations.lines(schema, [schema[-1].name], self.kept)
+        yield from self.equations.lines(schema, [schema[-1].name], self.kept)
+        for verb, sign in ("raise", 1), ("lower", -1):
+            head = f"Words that {verb} {schema[-1].name} most (coefficients):"
+            yield from self.equations.telling_words(schema, 0, head, sign)
 
     def parameters(self, schema: Schema) -> dict[str, Any]:
         (equation,) = self.equations.in_full(schema)
@@ -57,7 +61,7 @@ class Regression(Predictor):
         return f"{self.size:,} coefficient{'s' * (self.size > 1)}"
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
-        return self.equations.explain(data, schema, np.zeros(len(data), np.int64))
+        return Explainer(self.equations, data, schema).lines(np.zeros(len(data), np.int64))
 
     @property
     def size(self) -> int:
@@ -74,6 +78,7 @@ class Linear(Learner):
     parameters = "A coefficient for each term, and an intercept."
     predictor = Regression
     tasks = ("regression",)
+    takes_sparse = True
 
     degree: int = option(
         1, "the most numeric attributes multiplied in a term", low=1, high=MAX_DEGREE
@@ -106,9 +111,13 @@ class Linear(Learner):
 
     def fit(self, data: Dataset, context: Context) -> Regression:
         data = levelled(data.labelled())
-        target = checked_moments(data, np.array([data.class_position], np.int32))
+        only_class = data.with_columns([data.class_attribute], data.target[None], 0)
+        target = checked_moments(only_class, np.zeros(1, np.int32))
         selecting = self.selection != "none" or self.drop_collinear
-        columns = design(data, self._coding(), self.degree, centred=selecting or self.ridge > 0)
+        # Selection compares standardised coefficients, and so does WEKA, whose coding is `ordered`.
+        raw_words = self.coding == "indicator" and self.degree == 1 and not selecting
+        centred = selecting or self.ridge > 0
+        columns = design(data, self._coding(), self.degree, centred=centred, raw_words=raw_words)
         if selecting and columns.width > selection.MAX_COLUMNS:
             raise data.error(
                 f"linear has {columns.width:,} terms to select from; the limit is "

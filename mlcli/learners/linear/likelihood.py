@@ -70,9 +70,9 @@ class Likelihood:
         """How many gradients take as long as building and inverting the Hessian."""
         if self.size > _MOST_HESSIAN_ROWS:
             return np.inf
-        design, rows = self.design, len(self.classes)
-        per_score = 6 + len(design.terms) / 8 + 1.5 * len(design.indicators.slots.attributes)
-        gradient = 1e5 + rows * (self.scored * per_score + len(design.terms) / 2)
+        design, rows, stored = self.design, len(self.classes), self.design.stored_per_row
+        per_score = 6 + stored / 8 + 1.5 * len(design.indicators.slots.attributes)
+        gradient = 1e5 + rows * (self.scored * per_score + stored / 2)
         return (rows * self.size * (3 + self.size / 60) + self.size**3 / 12) / gradient
 
     def hessian(self, parameters: Floats) -> Floats:

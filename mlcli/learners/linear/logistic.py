@@ -23,6 +23,7 @@ class Logistic(Learner):
     parameters = "A coefficient for each class and attribute, and an intercept for each class."
     predictor = LinearClassifier
     tasks = ("classification",)
+    takes_sparse = True
 
     ridge: float = option(
         0.1, "penalty on the squared coefficients, with numeric attributes standardised", low=0

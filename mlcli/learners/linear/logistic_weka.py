@@ -26,7 +26,7 @@ class DeclaredCoding(Coding):
 
 def weka_likelihood(data: Dataset, ridge: float) -> Likelihood:
     """The last declared class scores 0, and binary columns are penalised as if standardised."""
-    textbook = Likelihood.of(design(data, DeclaredCoding), ridge)
+    textbook = Likelihood.of(design(data, DeclaredCoding, raw_words=False), ridge)
     last_has_rows = textbook.labels[-1] == len(data.class_attribute.values) - 1
     deviations = textbook.design.deviations
     return replace(

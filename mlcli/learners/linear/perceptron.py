@@ -20,6 +20,7 @@ from mlcli.learners.sums.blocks import each_block
 _LEAST_VISITS = 200_000
 _LEAST_PROGRESS = 0.01
 _RUN_ROWS = 1024
+_SUMMARIES = 2
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Perceptron(Learner):
     parameters = "A weight for each class and attribute, and an intercept for each class."
     predictor = LinearClassifier
     tasks = ("classification",)
+    takes_sparse = True
 
     rate: float = option(1.0, "the size of an update", low=1e-100, high=1e100)
     epochs: int = option(100, "the most passes over the rows", low=1, high=10**9)
@@ -52,7 +54,7 @@ class Perceptron(Learner):
         if len(labels) > 1:
             rows = _Rows(columns, positions, Random(context.seed))
             # From a start at zero, the rate scales every weight alike.
-            weights = self.rate * self._train(rows, columns.width + 1, len(labels))
+            weights = self.rate * rows.by_column(self._train(rows, rows.width, len(labels)))
         coefficients = weights[:-1].T
         intercepts = weights[-1] + (coefficients * columns.means).sum(axis=1)
         equations = columns.equations(coefficients, intercepts)
@@ -85,23 +87,49 @@ class _Rows:
 
     def __init__(self, columns: Design, positions: Ints, random: Random) -> None:
         self.count, self.random = len(positions), random
-        split, binary = len(columns.terms), columns.indicators
+        self.sparse, binary = columns.sparse, columns.indicators
+        dense = _SUMMARIES if self.sparse else len(columns.terms)
+        split = dense + (len(columns.terms) if self.sparse else 0)
+        self.width = split + len(binary) + 1
         column_of_slot = np.where(binary.column_of_slot < 0, -1, binary.column_of_slot + split)
         modes = np.flatnonzero(binary.fills)
         column_of_slot[binary.slots.missing[binary.owners[modes]]] = modes + split
         places = shuffled(self.count, random)
-        self.terms = np.empty((self.count, split), np.float32)
-        self.active = np.full((self.count, len(binary.slots.attributes) + 1), columns.width, "i4")
+        self.terms = self.moves = np.empty((self.count, dense), np.float32)
+        self.active = np.full((self.count, len(binary.slots.attributes) + 1), self.width - 1, "i4")
         self.classes, self.steps = np.empty(self.count, np.int32), np.empty(self.count)
         steps = columns.weights / columns.weights.mean()
 
         def store(rows: slice) -> None:
             block, to = columns.block(rows), places[rows]
-            self.terms[to] = block.terms.T.astype(np.float32, order="C")
+            if not self.sparse:
+                self.terms[to] = block.terms.values.T.astype(np.float32, order="C")
             self.active[to, :-1] = column_of_slot[block.slots].T
             self.classes[to], self.steps[to] = positions[rows], steps[rows]
 
-        each_block(store, self.count, split + self.active.shape[1])
+        each_block(store, self.count, dense + self.active.shape[1])
+        self.stored = None
+        if self.sparse:
+            self.stored = self.sparse.stored.take(np.argsort(places).astype(np.int32))
+            self._summarise(self.stored.times(self.sparse.base), self.sparse.base)
+
+    def _summarise(self, overlaps: Floats, base: Floats) -> None:
+        """Let two dense terms stand for the base b that every sparse row b + x has.
+
+        The weights are v + c b, so a score is v.x + c (b.x) + w.b. The two terms' weights are c,
+        which an update raises by 1, and w.b, which it raises by b.x + b.b.
+        """
+        ones = np.ones(self.count)
+        self.terms = np.column_stack([overlaps, ones]).astype(np.float32)
+        self.moves = np.column_stack([ones, overlaps + base @ base]).astype(np.float32)
+
+    def by_column(self, weights: Floats) -> Floats:
+        """The weights of the design's columns and the intercept, from those of the kernel."""
+        if self.sparse is None:
+            return weights
+        multiples, weights = weights[0], weights[_SUMMARIES:]
+        weights[: len(self.sparse.base)] += np.outer(self.sparse.base, multiples)
+        return weights
 
     def epoch(self, weights: Floats, lags: Floats, visits: int, *, learning: bool) -> float:
         """Visit every row once, and return the weight of the mistakes."""

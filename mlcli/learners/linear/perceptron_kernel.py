@@ -15,14 +15,20 @@ LEAST_MARGIN = cython.declare(cython.double, 1e-5)
 class Epoch:
     """One pass over the rows, which changes `weights` and `lags` in place.
 
-    A row is its numeric `terms`, and a 1 in each of its `active` columns (-1 is none). `weights`
-    is `columns x classes`; two classes share one column, which scores the first.
+    A row is its numeric `terms`, then any sparse cells that are `stored`, and a 1 in each of its
+    `active` columns (-1 is none). An update adds its `moves`, which for dense rows are its terms.
+    `weights` is `columns x classes`; two classes share one column, which scores the first.
 
     `lags` sums each update times the number of visits before it. The average of the weights over
     all visits is then `weights - lags / visits`, and costs nothing at a row that is right.
     """
 
     terms: cython.const[cython.float][:, ::1]
+    moves: cython.const[cython.float][:, ::1]
+    is_sparse: cython.bint
+    starts: cython.const[cython.longlong][::1]
+    indices: cython.const[cython.int][::1]
+    values: cython.const[cython.double][::1]
     active: cython.const[cython.int][:, ::1]
     classes: cython.const[cython.int][::1]
     steps: cython.const[cython.double][::1]
@@ -32,7 +38,11 @@ class Epoch:
     visits: cython.double
 
     def __init__(self, rows: Any, weights: Any, lags: Any, visits: int) -> None:
-        self.terms, self.active = rows.terms, rows.active
+        self.terms, self.moves, self.active = rows.terms, rows.moves, rows.active
+        stored = rows.stored
+        self.is_sparse = stored is not None
+        if self.is_sparse:
+            self.starts, self.indices, self.values = stored.starts, stored.indices, stored.values
         self.classes, self.steps = rows.classes, rows.steps
         self.weights, self.lags, self.visits = weights, lags, visits
         self.scores = np.empty(weights.shape[1])
@@ -116,6 +126,9 @@ class Epoch:
         for j in range(self.active.shape[1]):
             if self.active[row, j] >= 0:
                 odd += self.weights[self.active[row, j], 0]
+        if self.is_sparse:
+            for j in range(self.starts[row], self.starts[row + 1]):
+                even += self.weights[width + self.indices[j], 0] * self.values[j]
         return even + odd
 
     @cython.cfunc
@@ -146,6 +159,11 @@ class Epoch:
             if column >= 0:
                 for k in range(count):
                     self.scores[k] += self.weights[column, k]
+        if self.is_sparse:
+            for j in range(self.starts[row], self.starts[row + 1]):
+                column, even = width + self.indices[j], self.values[j]
+                for k in range(count):
+                    self.scores[k] += self.weights[column, k] * even
 
     @cython.cfunc
     @cython.inline
@@ -164,11 +182,17 @@ class Epoch:
         j: cython.Py_ssize_t
         column: cython.Py_ssize_t
         change: cython.double
-        for j in range(width + self.active.shape[1]):
+        at: cython.Py_ssize_t
+        fixed: cython.Py_ssize_t = width + self.active.shape[1]
+        stored: cython.Py_ssize_t = self.starts[row + 1] - self.starts[row] if self.is_sparse else 0
+        for j in range(fixed + stored):
             if j < width:
-                column, change = j, step * self.terms[row, j]
-            else:
+                column, change = j, step * self.moves[row, j]
+            elif j < fixed:
                 column, change = self.active[row, j - width], step
+            else:
+                at = self.starts[row] + j - fixed
+                column, change = width + self.indices[at], step * self.values[at]
             if column >= 0:
                 self.weights[column, own] += change
                 self.lags[column, own] += change * visits

@@ -14,6 +14,7 @@ _WORST_CONDITION = 1e6
 _RANK_TOLERANCE = 1e-12
 _MOST_DIRECT_COLUMNS = 10_000
 _MOST_DIRECT_INDICATORS = 1_000
+_FEW_CELLS = 2**23
 _MOST_ITERATIONS = 5_000
 
 
@@ -24,7 +25,14 @@ class Problem:
         self.design, self.target = design, target
         varies = design.deviations > 0
         self.scales = np.divide(1, design.deviations, np.zeros(design.width), where=varies)
+        # A term's own scale stands: words are left as they are.
+        if design.terms.are_plain:
+            self.scales[: len(design.terms)] = 1
         self.weighted = bool((design.weights != 1).any())
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.target) * self.design.width <= _FEW_CELLS
 
     def solve(self, ridge: float) -> Floats:
         design = self.design
@@ -32,6 +40,7 @@ class Problem:
         if (
             min(rows, indicators) > _MOST_DIRECT_INDICATORS
             or min(rows, design.width) > _MOST_DIRECT_COLUMNS
+            or (design.sparse and design.width > _MOST_DIRECT_INDICATORS and not self.is_small)
             or rows < design.width > _MOST_DIRECT_COLUMNS**2 / rows
         ):
             return self._by_conjugate_gradients(ridge)

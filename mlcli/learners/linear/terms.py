@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
@@ -46,7 +46,9 @@ class Terms:
             "the terms do not fit together",
         )
         numbers = {i for i, each in enumerate(schema[:-1]) if each.is_number}
-        require(numbers.issuperset(self.attributes.tolist()), "a term has no numeric attribute")
+        used = self.attributes.tolist()
+        require(numbers.issuperset(used), "a term has no numeric attribute")
+        require(not self.are_plain or len(set(used)) == len(used), "a term is there twice")
         require(
             ((self.parents >= -1) & (self.parents < np.arange(len(self)))).all()
             and (self.scales > 0).all()
@@ -89,6 +91,8 @@ class Terms:
         return found
 
     def names(self, schema: Schema) -> list[str]:
+        if self.are_plain:
+            return [schema[index].name for index in self.attributes.tolist()]
         return [
             " * ".join(
                 schema[index].name + (f"^{power}" if power > 1 else "")
@@ -140,13 +144,20 @@ def sample_weight(data: Dataset) -> float:
     return max(total - 1, total / 2)
 
 
-def standardised(data: Dataset, columns: Ints, found: Moments) -> tuple[Terms, Floats]:
-    """A term for each column that varies, and the mean that rounding leaves in it."""
+def standardised(
+    data: Dataset, columns: Ints, found: Moments, raw: Bools
+) -> tuple[Terms, Floats, Floats]:
+    """A term for each column that varies, with its mean and deviation.
+
+    Those are 0, but for rounding, and 1. A `raw` column stays as it is, and keeps its own.
+    """
     deviations = found.deviations[0] * np.sqrt(found.weights[0] / sample_weight(data))
     varies = deviations >= np.finfo(float).tiny
-    means, scales = found.means[0, varies], 1 / deviations[varies]
-    terms = Terms(columns[varies], np.full(len(means), -1, np.int32), means, means, scales)
-    return terms, found.remainders[0, varies] * scales
+    means, deviations, raw = found.means[0, varies], deviations[varies], raw[varies]
+    shifts, scales = np.where(raw, 0, means), np.where(raw, 1, 1 / deviations)
+    terms = Terms(columns[varies], np.full(len(means), -1, np.int32), means, shifts, scales)
+    remainders = found.remainders[0, varies] * scales
+    return terms, np.where(raw, means, remainders), np.where(raw, deviations, 1)
 
 
 def polynomial(data: Dataset, plain: Terms, degree: int, *, centred: bool) -> Terms:

@@ -10,7 +10,7 @@ from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.threads import blocks, parallel_map
-from mlcli.learners.sums.blocks import BLOCK_CELLS
+from mlcli.learners.sums.blocks import BLOCK_CELLS, window
 from mlcli.learners.sums.sums_kernel import count_slots, find_slots
 
 
@@ -60,6 +60,16 @@ class Slots:
         slots = np.empty((len(self.attributes), count), np.int32)
         find_slots(cells, start, self.attributes, self.starts, slots)
         return slots
+
+    def in_rows(self, data: Dataset, rows: slice) -> Ints:
+        """The same for a run of rows of any data. Nominal columns stay dense in sparse data."""
+        count = rows.stop - rows.start
+        if data.sparse is None:
+            return self.find(*window(data, rows), count)
+        lines = data.sparse.dense_place[self.attributes]
+        assert lines.min(initial=0) >= 0
+        cells = data.sparse.dense.take(data.cell_rows()[rows], axis=1)
+        return Slots(lines, self.starts).find(cells, 0, count)
 
     def totals(
         self, data: Dataset, amounts: Floats, groups: Ints | None = None, count: int = 1

@@ -1,7 +1,7 @@
 """Matching a data set to the attributes that a model was trained on, by name."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,7 @@ def align(data: Dataset, attributes: Sequence[Attribute], class_index: int | Non
 
     Labels that `attributes` lacks are added after the known ones. An absent class is missing.
     """
-    if data.attributes == tuple(attributes) and data.class_index == class_index:
+    if data.class_index == class_index and _declare_the_same(data.attributes, tuple(attributes)):
         return data
     found = match_names([attribute.name for attribute in attributes], data.names)
     absent = [
@@ -33,6 +33,8 @@ def align(data: Dataset, attributes: Sequence[Attribute], class_index: int | Non
             f"the model needs the attribute{'s' * (len(absent) > 1)} {listing(absent)}, "
             f"but the columns here are {listing(data.names)}"
         )
+    if data.sparse is not None:
+        return _align_sparse(data, attributes, found, class_index)
     check_cells(len(data), len(attributes), "matching the data to the model", data.source)
     matched, columns = [], []
     for wanted, source in zip(attributes, found, strict=True):
@@ -41,20 +43,58 @@ def align(data: Dataset, attributes: Sequence[Attribute], class_index: int | Non
         columns.append(column)
     _note_unseen(data, attributes, matched, columns)
     untouched = found == list(range(len(data.attributes))) and all(
-        np.shares_memory(column, data.cells[index]) or not len(column)
+        np.shares_memory(column, data.shared_cells[index]) or not len(column)
         for index, column in enumerate(columns)
     )
     return data.with_columns(matched, data.cells if untouched else np.stack(columns), class_index)
 
 
+def _declare_the_same(given: tuple[Attribute, ...], wanted: tuple[Attribute, ...]) -> bool:
+    if len(given) != len(wanted):
+        return False
+    pairs = zip(given, wanted, strict=True)
+    return all(
+        a is b or a == b or (a.type == b.type == "string" and a.name == b.name) for a, b in pairs
+    )
+
+
+def _align_sparse(
+    data: Dataset, attributes: Sequence[Attribute], found: list[int | None], class_index: int | None
+) -> Dataset:
+    """Sparse columns that are still numbers only move. The others are matched one by one."""
+    assert data.sparse is not None
+    in_block, place_of = data.sparse.in_block.tolist(), np.full(len(data.attributes), -1, np.int32)
+    others = []
+    for place, (wanted, source) in enumerate(zip(attributes, found, strict=True)):
+        if source is not None and in_block[source] and wanted.type == "numeric":
+            place_of[source] = place
+        else:
+            others.append(place)
+    check_cells(len(data), len(others), "matching the data to the model", data.source)
+    matched, cells = list(attributes), np.empty((len(others), len(data)))
+    for line, place in enumerate(others):
+        matched[place], cells[line] = _column_as(attributes[place], data, found[place])
+    _note_unseen(data, [attributes[i] for i in others], [matched[i] for i in others], cells)
+    table = data.sparse.renumbered(place_of, len(attributes), data.shared_rows)
+    return data.with_columns(matched, table.with_dense(others, cells), class_index)
+
+
 def stack(first: Dataset, second: Dataset) -> Dataset:
     """The rows of both; `second` has been aligned to `first`."""
-    attributes, cells = list(second.attributes), np.hstack([first.cells, second.cells])
+    from mlcli.core.sparse_table import SparseTable
+
+    cells: Floats | SparseTable
+    if first.sparse or second.sparse:
+        cells = SparseTable.holding(first.stored).stacked(SparseTable.holding(second.stored))
+    else:
+        cells = np.hstack([first.cells, second.cells])
+    attributes = list(second.attributes)
     for index, attribute in enumerate(first.attributes):
         if attribute.type == "string" and attribute != attributes[index]:
             texts = attribute.values + attributes[index].values
             attributes[index] = replace(attribute, values=texts)
-            cells[index, len(first) :] += len(attribute.values)
+            column = cells[index] if isinstance(cells, np.ndarray) else cells.column(index)
+            column[len(first) :] += len(attribute.values)
     both = first.with_columns(attributes, cells, first.class_index)
     return both.reweighted(np.concatenate([first.weights, second.weights]))
 
@@ -102,7 +142,7 @@ def _folded(name: str) -> str:
 def _column_as(wanted: Attribute, data: Dataset, source: int | None) -> tuple[Attribute, Floats]:
     if source is None:
         return wanted, np.full(len(data), np.nan)
-    given, column = data.attributes[source], data.cells[source]
+    given, column = data.attributes[source], data.column(source)
     if wanted.is_number and given.type == wanted.type:
         return wanted, column
     known = ~np.isnan(column)
@@ -117,7 +157,9 @@ def _column_as(wanted: Attribute, data: Dataset, source: int | None) -> tuple[At
         column = np.where(known, np.searchsorted(distinct, column), np.nan)
         given = replace(given, values=_spell_numbers(given, distinct, wanted.values))
     if wanted.type == "string":
-        return replace(wanted, values=given.values), column
+        same = given.type == "string" and given.name == wanted.name
+        # The attribute itself has what was worked out from its texts.
+        return given if same else replace(wanted, values=given.values), column
     return relabel(given, column, wanted)
 
 
@@ -165,7 +207,7 @@ def _spell_numbers(given: Attribute, numbers: Floats, labels: Sequence[str]) -> 
 
 
 def _note_unseen(
-    data: Dataset, known: Sequence[Attribute], found: Sequence[Attribute], columns: list[Floats]
+    data: Dataset, known: Sequence[Attribute], found: Sequence[Attribute], columns: Iterable[Floats]
 ) -> None:
     reports, total = [], 0
     for before, after, column in zip(known, found, columns, strict=True):

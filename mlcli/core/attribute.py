@@ -1,7 +1,9 @@
 """The description of one column."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal
 
 AttributeType = Literal["numeric", "nominal", "string", "date"]
@@ -36,6 +38,11 @@ class Attribute:
         """Learners take dates as numbers."""
         return self.type in ("numeric", "date")
 
+    @cached_property
+    def cache(self) -> dict[object, object]:
+        """What has been worked out from `values` alone, such as the words of each text."""
+        return {}
+
     def declaration(self) -> "Attribute":
         """What a model remembers of the column: a string column's texts are data, so not those."""
         return replace(self, values=()) if self.type == "string" else self
@@ -55,3 +62,13 @@ class Attribute:
         if isinstance(value, float):
             return f"{value:.12g}"
         return "?" if value is None else value
+
+
+def numeric_attributes(names: Iterable[str], is_word: bool = False) -> list[Attribute]:
+    """Many at once, several times as fast as one by one: the other fields keep their defaults."""
+    attributes = []
+    for name in names:
+        attributes.append(attribute := object.__new__(Attribute))
+        object.__setattr__(attribute, "name", name)
+        object.__setattr__(attribute, "is_word", is_word)
+    return attributes

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Task = Literal["classification", "regression"]
 
 _MAKING_DENSE = Lock()
-_FEWER_COLUMNS = "keep fewer columns, with -f select:top=1000 or -f words:top=1000"
+FEWER_COLUMNS = "keep fewer columns, with -f select:top=1000 or -f words:top=1000"
 
 
 class Dataset:
@@ -120,7 +120,7 @@ class Dataset:
         if self.sparse is not None:
             size = self.shared_count if rows is None else rows, len(self.attributes)
             what = f"{needing} cannot keep the data sparse, and so"
-            check_cells(*size, what, self.source, _FEWER_COLUMNS)
+            check_cells(*size, what, self.source, FEWER_COLUMNS)
 
     def _made_dense(self, rows: Ints | None) -> Floats:
         assert self.sparse is not None

@@ -1,12 +1,13 @@
 """What a filter is, and what it returns."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
-from mlcli.core.options import Configurable
+from mlcli.core.options import Configurable, OptionValue
 
 
 class Transform(ABC):
@@ -36,10 +37,18 @@ class Filter(Configurable, ABC):
 
     purpose: ClassVar[str]
     transform: ClassVar[type[Transform]]
+    takes_strings: ClassVar[bool] = True
 
     @abstractmethod
     def fit(self, data: Dataset) -> Transform:
         """Learn the transform from training rows. The class may be anywhere, or absent."""
+
+    def prepare(self, data: Dataset) -> None:
+        """Do once, for data about to be divided, the work that involves no learning."""
+
+    def suiting(self, word_options: Mapping[str, OptionValue]) -> Self:
+        """With the options that were left open chosen by a learner's `word_options`."""
+        return self
 
     def training_rows(self, data: Dataset, seed: int) -> Dataset:
         """The rows to learn from. Only training calls this, so held-out rows never change."""

@@ -54,6 +54,10 @@ class Sparse:
         rows, columns = np.nonzero(cells.T)
         return Sparse.of_cells(rows, columns, cells[columns, rows], cells.T.shape)
 
+    @staticmethod
+    def empty(rows: int, width: int) -> "Sparse":
+        return Sparse(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), np.empty(0), width)
+
     def check(self) -> None:
         """`require` what kernels rely on, of a matrix that comes from a file."""
         starts, indices = self.starts, self.indices
@@ -91,6 +95,13 @@ class Sparse:
     def renumbered(self, place_of: Ints, width: int, rows: Ints | None = None) -> "Sparse":
         """Column `j` becomes column `place_of[j]`, or is dropped if that is negative."""
         assert place_of.shape == (self.width,) and place_of.max(initial=-1) < width
+        if rows is not None and np.array_equal(rows, np.arange(min(len(rows), len(self)))):
+            # The first rows need no copy.
+            starts = self.starts[: len(rows) + 1]
+            first = Sparse(
+                starts, self.indices[: starts[-1]], self.values[: starts[-1]], self.width
+            )
+            return first.renumbered(place_of, width)
         used = self.stored_per_column(rows) > 0
         places = place_of[used]
         if rows is None and (places >= 0).all():

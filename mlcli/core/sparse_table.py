@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.core.limits import check_cells
 from mlcli.core.sparse import Sparse
 
-_FEWEST_COLUMNS = 64
+_FEWEST_COLUMNS = 200
 _MOST_STORED = 0.25
 
 
@@ -33,6 +34,14 @@ class SparseTable:
     @staticmethod
     def of(block: Sparse) -> "SparseTable":
         return SparseTable(block, np.empty(0, np.int32), np.empty((0, len(block))))
+
+    @staticmethod
+    def holding(cells: "Floats | SparseTable") -> "SparseTable":
+        """Any cells as such a table. Those of an array all stay dense."""
+        if isinstance(cells, SparseTable):
+            return cells
+        columns, rows = cells.shape
+        return SparseTable(Sparse.empty(rows, columns), np.arange(columns, dtype=np.int32), cells)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -102,6 +111,7 @@ class SparseTable:
             return self
         block, listed = self.block, np.asarray(columns, np.int32)
         if cells is None:
+            check_cells(len(block), len(listed), "making columns dense")
             cells = self.select(columns).cells()
         if (moved & self.in_block).any():
             staying = np.where(moved, -1, np.arange(block.width)).astype(np.int32)

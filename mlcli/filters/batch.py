@@ -33,16 +33,17 @@ def filter_batch(
         for index, known in enumerate(train.attributes)
         if same_labels and known.is_nominal and known != attributes[index]
     ]
-    cells = data.cells.copy() if grown else data.cells
-    for index in grown:
-        attributes[index] = train.attributes[index]
-        cells[index, cells[index] >= len(attributes[index].values)] = np.nan
     if grown:
+        cells = np.array([data.column(index) for index in grown])
+        for index, column in zip(grown, cells, strict=True):
+            attributes[index] = train.attributes[index]
+            column[column >= len(attributes[index].values)] = np.nan
+        data = data.replacing(grown, cells)
         names = listing(repr(attributes[index].name) for index in grown)
         note(f"to keep the header of {train.source}, the unseen values of {names} are written as ?")
     return Dataset(
         attributes,
-        cells,
+        data.stored,
         data.weights,
         class_index=data.class_index,
         name=train.name,

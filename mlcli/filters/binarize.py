@@ -5,12 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
-from mlcli.core.attribute import Attribute
+from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.filter import Transform
 from mlcli.core.options import option
-from mlcli.filters.columns import ColumnFilter, replace_columns, stored_columns
+from mlcli.core.sparse import Sparse
+from mlcli.core.sparse_table import is_worth_sparse
+from mlcli.filters.columns import (
+    ColumnFilter,
+    missing_rows,
+    replace_by_sparse,
+    replace_columns,
+    stored_columns,
+)
 
 TRUTH_LABELS = ("f", "t")
 
@@ -38,7 +46,19 @@ class Indicators(Transform):
                 np.equal(column, np.arange(size - len(out), size)[:, None], out=out)
             out[:, np.isnan(column)] = np.nan
 
-        return replace_columns(data, self.columns, [self._columns(*pair) for pair in pairs], fill)
+        def ones(k: int) -> Sparse:
+            index, size, width = int(self.columns[k]), pairs[k][1], len(new[k])
+            places = data.column(index) - (size - width)
+            if size == 1 and not self.every_value:
+                places = np.where(places > 0, 0, -1)
+            rows = np.flatnonzero((places >= 0) & (places < width))
+            matrix = Sparse.of_cells(rows, places[rows], np.ones(len(rows)), (len(data), width))
+            return missing_rows(matrix, data, index)
+
+        new = [self._columns(*pair) for pair in pairs]
+        if not self.nominal and is_worth_sparse(1, sum(map(len, new)), len(new)):
+            return replace_by_sparse(data, self.columns, new, ones)
+        return replace_columns(data, self.columns, new, fill)
 
     def _columns(self, attribute: Attribute, size: int) -> list[Attribute]:
         names = [f"{attribute.name}={value}" for value in attribute.values[:size]]
@@ -46,7 +66,7 @@ class Indicators(Transform):
             names = names[1:] or [attribute.name] * size
         if self.nominal:
             return [Attribute(name, "nominal", TRUTH_LABELS) for name in names]
-        return [Attribute(name) for name in names]
+        return numeric_attributes(names)
 
 
 @dataclass(frozen=True)
@@ -55,6 +75,7 @@ class Binarize(ColumnFilter):
     purpose = "Turn each nominal attribute into a 0/1 column per value."
     transform = Indicators
     types = ("nominal",)
+    keeps_sparse = True
 
     every_value: bool = option(False, "Give a two-valued attribute two columns, not one")
     nominal: bool = option(False, "Make the new columns nominal, f or t", advanced=True)

@@ -179,9 +179,7 @@ class Discretize(ColumnFilter):
             data = levelled(data.labelled() if self.uses_class else data)
         if self.uses_class:
             if self.compat == "weka" and np.isnan(data.target).any():
-                cells = data.cells.copy()
-                np.nan_to_num(cells[data.class_position], copy=False)
-                data = data.with_columns(data.attributes, cells, data.class_index)
+                data = data.retargeted(data.class_attribute, np.nan_to_num(data.target))
             supervisor = Supervisor(data, "discretize:method=mdl")
             cuts = supervisor.each(columns, MDL_RULES[self.criterion], lambda _, cuts: cuts)
         else:

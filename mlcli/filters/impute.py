@@ -11,9 +11,11 @@ from mlcli.core.filter import Transform
 from mlcli.filters.columns import (
     NUMBERS,
     ColumnFilter,
+    in_block,
     known_values,
     replace_columns,
     stored_columns,
+    with_block_values,
 )
 from mlcli.filters.rescale import safe_unit
 
@@ -36,9 +38,14 @@ class Filling(Transform):
         )
 
         def fill(k: int, column: Floats, out: Floats) -> None:
-            out[0] = np.where(np.isnan(column), self.fillers[k], column)
+            out[0] = np.where(np.isnan(column), self.fillers[dense[k]], column)
 
-        return replace_columns(data, self.columns, [[attribute] for attribute in old], fill)
+        dense = np.flatnonzero(~in_block(data, self.columns))
+        if data.sparse and data.sparse.block.has_missing:
+            fillers = np.full(len(data.attributes), np.nan)
+            fillers[self.columns] = self.fillers
+            data = with_block_values(data, lambda at, x: np.where(np.isnan(x), fillers[at], x))
+        return replace_columns(data, self.columns[dense], [[old[k]] for k in dense], fill)
 
 
 def _typical(data: Dataset, index: int) -> float:
@@ -57,9 +64,16 @@ class Impute(ColumnFilter):
     purpose = "Replace missing values by the training rows' mean or most frequent value."
     transform = Filling
     types = (*NUMBERS, "nominal")
+    keeps_sparse = True
 
     def fit(self, data: Dataset) -> Filling:
         attributes = data.attributes
         columns = [i for i in self.chosen(data) if attributes[i].is_number or attributes[i].values]
-        fillers = [_typical(data, index) for index in columns]
-        return Filling(np.array(columns, np.int32), np.array(fillers, np.float64))
+        fillers = np.full(len(columns), np.nan)
+        if data.sparse:
+            with np.errstate(all="ignore"):
+                means = data.sparse.block.moments(data.weights, data.shared_rows).means[columns, 0]
+            fillers = np.where(in_block(data, columns), means, np.nan)
+        for k in np.flatnonzero(~np.isfinite(fillers)).tolist():
+            fillers[k] = _typical(data, columns[k])
+        return Filling(np.array(columns, np.int32), fillers)

@@ -74,6 +74,7 @@ class Select(Filter):
     name = "select"
     purpose = "Keep the attributes that say most about the class."
     transform = Subset
+    takes_strings = False
 
     top: int = option(10, "How many attributes to keep", low=1)
     by: str = option("info_gain", "The score, as in `mlcli rank`", choices=MEASURES)

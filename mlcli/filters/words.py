@@ -1,111 +1,126 @@
 """Texts as bags of words."""
 
-import re
-import unicodedata
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, Longs, offsets
-from mlcli.core.attribute import Attribute
+from mlcli.core.arrays import Floats, Ints
+from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import require
+from mlcli.core.errors import DataError, require
 from mlcli.core.filter import Transform
 from mlcli.core.limits import MAX_ATTRIBUTES
-from mlcli.core.options import option
-from mlcli.filters.columns import ColumnFilter, known_values, replace_columns, stored_columns
+from mlcli.core.options import OptionValue, compat_option, option
+from mlcli.core.prose import are_phrases, are_sentences
+from mlcli.core.sparse import Sparse
+from mlcli.filters.bags import MAX_NGRAMS, Bags, Gaps, Splitter
+from mlcli.filters.columns import ColumnFilter, missing_rows, replace_by_sparse, stored_columns
 
-# All but space and punctuation: `\w` would break words at the vowel signs of Indic scripts.
-WORD = re.compile(r"[^\s\x00-/:-@\[-`{-\xbf\u060c\u061f\u0964\u0965\u2000-\u206f\u3000-\u303f]+")
-
-
-@dataclass(frozen=True, eq=False)
-class Bags:
-    """Text `t` has the words `words[starts[t]:starts[t + 1]]`, each `counts` times."""
-
-    number_of: dict[str, int]
-    starts: Longs
-    words: Longs
-    counts: Floats
-
-    def entries(self, texts: Longs) -> tuple[Longs, Longs]:
-        """The entries of these texts, and for each the place in `texts` that it came from."""
-        sizes = self.starts[texts + 1] - self.starts[texts]
-        owners = np.repeat(np.arange(len(texts)), sizes)
-        return np.arange(len(owners)) + (self.starts[texts] - offsets(sizes)[:-1])[owners], owners
-
-
-def _bags(data: Dataset, index: int, lowercase: bool) -> Bags:
-    """Each text is split once for all folds. Only the rows given to `fit` choose the words."""
-    key = f"words {index} {lowercase}"
-    if not isinstance(bags := data.shared_cache.get(key), Bags):
-        number_of: dict[str, int] = {}
-        sizes, words, counts = [], list[int](), list[int]()
-        for text in data.attributes[index].values:
-            text = unicodedata.normalize("NFC", text.lower() if lowercase else text)
-            bag = Counter(WORD.findall(text))
-            sizes.append(len(bag))
-            words += [number_of.setdefault(word, len(number_of)) for word in bag]
-            counts += bag.values()
-        bags = data.shared_cache[key] = Bags(
-            number_of,
-            offsets(np.array(sizes, np.int64)),
-            np.array(words, np.int64),
-            np.array(counts, np.float64),
-        )
-    return bags
+_MOST_STOP_BYTES = 1 << 24
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary(Transform):
-    """The words of each column, and the factor by which each one's count is multiplied."""
+    """The words of each column, and the factor by which each one's count is multiplied.
+
+    A `length` above 0 is the Euclidean length that each text's values are then scaled to. `pooled`
+    columns are one text, with the one list of words.
+    """
 
     columns: Ints
     words: tuple[tuple[str, ...], ...]
     factors: tuple[Floats, ...]
     counted: bool
     lowercase: bool
+    gaps: Gaps = "spaces"
+    ngrams: int = 1
+    stop: tuple[str, ...] = ()
+    log: bool = False
+    length: float = 0.0
+    missing_is_empty: bool = False
+    pooled: bool = False
 
     def apply(self, data: Dataset) -> Dataset:
-        old = stored_columns(data, self.columns, Words.types, self.words, self.factors)
-        require(
-            all(
-                factors.shape == (len(words),) and (np.abs(factors) < 1e100).all()
+        lists = () if self.pooled else (self.words,)
+        old = stored_columns(data, self.columns, Words.types, *lists)
+        require(self._is_sound, "a filter's vocabulary is damaged")
+        if self.pooled:
+            from mlcli.filters.words_weka import pooled_table
+
+            return pooled_table(self, data)
+        key = tuple(attribute.name for attribute in old)
+        if key not in self._attributes:
+            self._attributes[key] = [
+                numeric_attributes([f"{name}:{word}" for word in words], is_word=True)
+                for name, words in zip(key, self.words, strict=True)
+            ]
+
+        def cells(k: int) -> Sparse:
+            index = int(self.columns[k])
+            values = self.values(self.counts(data, index, k), k)
+            return values if self.missing_is_empty else missing_rows(values, data, index)
+
+        return replace_by_sparse(data, self.columns, self._attributes[key], cells)
+
+    @property
+    def splitter(self) -> Splitter:
+        return Splitter(self.lowercase, self.gaps, self.ngrams, self.stop)
+
+    def counts(self, data: Dataset, index: int, k: int) -> Sparse:
+        """How often each row's text has each of `words[k]`."""
+        bags, words = self.splitter.bags(data.attributes[index]), self.words[k]
+        # The spare last place takes the words that these texts lack.
+        place_of = np.full(len(bags.words) + 1, -1, np.int32)
+        numbers = np.fromiter(map(bags.number_of.get, words, repeat(-1)), np.intp, len(words))
+        place_of[numbers] = np.arange(len(words))
+        return bags.counts.renumbered(place_of[:-1], len(words), text_numbers(data, index, bags))
+
+    def values(self, counts: Sparse, k: int) -> Sparse:
+        values = counts.values if self.counted else np.ones(len(counts.values))
+        values = np.log1p(values) if self.log else values
+        if (self.factors[k] != 1).any():
+            values = values * self.factors[k][counts.indices]
+        matrix = counts if values is counts.values else counts.with_values(values)
+        if not self.length:
+            return matrix
+        norms = np.sqrt(matrix.squared_norms())
+        scales = np.divide(self.length, norms, out=norms, where=norms > 0)
+        return matrix.with_values(matrix.values * np.repeat(scales, np.diff(matrix.starts)))
+
+    @cached_property
+    def _attributes(self) -> dict[tuple[str, ...], list[list[Attribute]]]:
+        return {}
+
+    @cached_property
+    def _is_sound(self) -> bool:
+        return (
+            0 <= self.length < 1e100
+            and len(self.words) == len(self.factors) > 0
+            and all(
+                factors.shape == (len(words),) and ((factors > -1e-9) & (factors < 1e100)).all()
                 for words, factors in zip(self.words, self.factors, strict=True)
-            ),
-            "a filter's vocabulary is damaged",
+            )
         )
 
-        def fill(k: int, column: Floats, out: Floats) -> None:
-            bags = _bags(data, int(self.columns[k]), self.lowercase)
-            # The spare last place takes the words that these texts lack.
-            place_of = np.full(len(bags.number_of) + 1, -1)
-            place_of[[bags.number_of.get(word, -1) for word in self.words[k]]] = range(len(out))
-            rows = np.flatnonzero(~np.isnan(column))
-            entries, owners = bags.entries(column[rows].astype(np.int64))
-            places = place_of[bags.words[entries]]
-            kept = places >= 0
-            amounts = bags.counts[entries[kept]] if self.counted else 1.0
-            out[:] = np.where(np.isnan(column), np.nan, 0.0)
-            out[places[kept], rows[owners[kept]]] = amounts * self.factors[k][places[kept]]
 
-        new = [
-            [Attribute(f"{attribute.name}:{word}") for word in words]
-            for attribute, words in zip(old, self.words, strict=True)
-        ]
-        return replace_columns(data, self.columns, new, fill)
+def text_numbers(data: Dataset, index: int, bags: Bags) -> Ints:
+    """Each row's line in `bags`; a missing text has the last, which is empty."""
+    return np.asarray(np.fmin(data.column(index), len(bags.counts) - 1), np.int32)
 
 
-def _holds_text(data: Dataset, index: int) -> bool:
-    """A CSV file's texts arrive as nominal values: long ones, or phrases that seldom repeat."""
+def holds_text(data: Dataset, index: int) -> bool:
+    """Whether a string or nominal column has sentences, and not labels, names, codes or paths."""
     attribute = data.attributes[index]
-    if not attribute.is_nominal:
-        return True
-    cells = known_values(data, index)[0]
-    used = np.unique(cells).astype(np.intp).tolist()
-    length = sum(len(attribute.values[value].split()) for value in used) / max(len(used), 1)
-    return length >= 5 or (length > 1.5 and len(used) > len(cells) / 2)
+    if attribute.is_nominal:
+        return are_sentences(attribute.values, len(data))
+    if "phrases" not in attribute.cache:
+        attribute.cache["phrases"] = are_phrases(attribute.values)
+    return bool(attribute.cache["phrases"])
 
 
 @dataclass(frozen=True)
@@ -114,40 +129,141 @@ class Words(ColumnFilter):
     purpose = "Turn each text into a column per word."
     transform = Vocabulary
     types = ("string", "nominal")
+    keeps_sparse = True
 
-    top: int = option(1000, "Keep the words found in most rows", low=1, high=MAX_ATTRIBUTES)
+    top: int | str = option(
+        "auto",
+        "Keep the words found in most rows; `auto` suits the learner, and is otherwise 1,000",
+        choices=("auto", "all"),
+        low=1,
+        high=MAX_ATTRIBUTES,
+    )
     min_rows: int = option(1, "Leave out words found in fewer training rows", low=1)
     value: str = option(
-        "presence",
-        "0 or 1, the word's count, or its count times ln(rows / rows with the word)",
-        choices=("presence", "count", "tfidf"),
+        "auto",
+        "0 or 1, the word's count, or one of these times ln(rows / rows with the word); "
+        "`auto` suits the learner, with `log` and `length`, and is otherwise `presence`",
+        choices=("auto", "presence", "count", "idf", "tfidf"),
     )
     lowercase: bool = option(True, "Ignore the difference between capital and small letters")
+    ngrams: int = option(1, "The longest run of words that is counted", low=1, high=MAX_NGRAMS)
+    stop: str = option("none", "A file of words to leave out", choices=("none",), file=True)
+    log: bool = option(False, "Take ln(1 + count) for the count", advanced=True)
+    length: float | str = option(
+        "none",
+        "Scale each text's values to this Euclidean length, or to the training texts' mean",
+        choices=("none", "mean"),
+        above=0,
+        high=1e6,
+        advanced=True,
+    )
+    compat: str = compat_option(
+        "cuts, chooses and names words as StringToWordVector does: `top` and `min_rows` count "
+        "occurrences within each class, and all texts of a row are one"
+    )
+
+    @property
+    def uses_class(self) -> bool:
+        return self.compat == "weka"
+
+    def suiting(self, word_options: Mapping[str, OptionValue]) -> Self:
+        if self.compat == "weka":
+            return self
+        open_to = ["top"] * (self.top == "auto")
+        if self.value == "auto":
+            open_to += ["value", "log", "length"]
+        own, defaults = self.options(), type(self)().options()
+        unset = [name for name in open_to if name in word_options and own[name] == defaults[name]]
+        return self.with_options({name: word_options[name] for name in unset})
+
+    @property
+    def most_words(self) -> int:
+        return {"auto": 1000, "all": MAX_ATTRIBUTES}.get(str(self.top)) or int(self.top)
+
+    def text_columns(self, data: Dataset) -> list[int]:
+        """Unless columns are listed, those with sentences or, failing that, the strings."""
+        columns = self.chosen(data)
+        strings = [index for index in columns if data.attributes[index].type == "string"]
+        if self.compat == "weka":
+            return strings
+        if self.columns is not None:
+            return columns
+        return [index for index in columns if holds_text(data, index)] or strings
+
+    def prepare(self, data: Dataset) -> None:
+        for index in self.text_columns(data):
+            self._splitter.bags(data.attributes[index])
+
+    @property
+    def _splitter(self) -> Splitter:
+        gaps: Gaps = "weka" if self.compat == "weka" else "scripts"
+        return Splitter(self.lowercase, gaps, self.ngrams, self._stop_words)
 
     def fit(self, data: Dataset) -> Vocabulary:
-        columns = self.chosen(data)
-        if self.columns is None:
-            columns = [index for index in columns if _holds_text(data, index)]
+        columns = self.text_columns(data)
         if not columns:
             raise data.error("words found no column of text; name one, as in words:columns=NAME")
-        words, factors = zip(*(self._vocabulary(data, index) for index in columns), strict=True)
-        counted = self.value != "presence"
-        return Vocabulary(np.array(columns, np.int32), words, factors, counted, self.lowercase)
+        vocabulary = Vocabulary(
+            np.array(columns, np.int32),
+            words=(),
+            factors=(),
+            counted=self.value in ("count", "tfidf"),
+            lowercase=self.lowercase,
+            gaps=self._splitter.gaps,
+            ngrams=self.ngrams,
+            stop=self._stop_words,
+            log=self.log,
+            missing_is_empty=True,
+        )
+        if self.compat == "weka":
+            from mlcli.filters.words_weka import fit_pooled
 
-    def _vocabulary(self, data: Dataset, index: int) -> tuple[tuple[str, ...], Floats]:
-        bags = _bags(data, index, self.lowercase)
-        texts, weights = known_values(data, index)
-        text_weights = np.bincount(texts.astype(np.intp), weights, len(bags.starts) - 1)
-        entry_weights = np.repeat(text_weights, np.diff(bags.starts))
-        rows_with = np.bincount(bags.words, entry_weights, len(bags.number_of))
+            return fit_pooled(self, vocabulary, data)
+        chosen = [self._choose(data, index, len(columns)) for index in columns]
+        words, factors = zip(*chosen, strict=True)
+        vocabulary = replace(vocabulary, words=words, factors=factors)
+        if self.length != "mean":
+            return replace(vocabulary, length=0.0 if self.length == "none" else float(self.length))
+        norms = [
+            np.sqrt(vocabulary.values(vocabulary.counts(data, index, k), k).squared_norms())
+            for k, index in enumerate(columns)
+        ]
+        mean = (np.mean(norms, axis=0) * data.weights).sum() / (data.weights.sum() or 1)
+        return replace(vocabulary, length=float(mean))
+
+    def _choose(self, data: Dataset, index: int, columns: int) -> tuple[tuple[str, ...], Floats]:
+        """The words found in most training rows, in alphabetical order, which also breaks ties."""
+        bags = self._splitter.bags(data.attributes[index])
+        rows_with = bags.counts.power_sums(0, data.weights, text_numbers(data, index, bags))[:, 0]
         least = self.min_rows if self.min_rows > 1 else 0
-        if len(rows_with) > self.top:
-            least = max(least, np.partition(rows_with, -self.top)[-self.top])
-        spelling = list(bags.number_of)
-        frequent = np.flatnonzero((rows_with >= least) & (rows_with > 0)).tolist()
-        # Ties go by spelling, since the words' numbers depend on texts outside the training rows.
-        frequent.sort(key=lambda word: (-rows_with[word], spelling[word]))
-        kept = sorted(frequent[: self.top], key=spelling.__getitem__)
-        tfidf = self.value == "tfidf"
-        factors = np.log(weights.sum() / rows_with[kept]) if tfidf else np.ones(len(kept))
-        return tuple(spelling[word] for word in kept), factors
+        kept = np.flatnonzero((rows_with >= least) & (rows_with > 0))
+        room = max(MAX_ATTRIBUTES - len(data.attributes), 0) // columns
+        if len(kept) > (most := min(self.most_words, room)):
+            kept = np.sort(kept[np.argsort(-rows_with[kept], kind="stable")[:most]])
+        factors = np.ones(len(kept))
+        if self.value in ("idf", "tfidf"):
+            rows = data.weights[~np.isnan(data.column(index))].sum()
+            factors = np.maximum(np.log(rows / rows_with[kept]), 0)
+        return tuple(map(bags.words.__getitem__, kept.tolist())), factors
+
+    @cached_property
+    def _stop_words(self) -> tuple[str, ...]:
+        """Any white space divides them, and `#` starts a comment."""
+        if self.stop == "none":
+            return ()
+        try:
+            if not Path(self.stop).is_file():
+                raise DataError("there is no such file of stop words", self.stop)
+            with Path(self.stop).open("rb") as file:
+                content = file.read(_MOST_STOP_BYTES + 1)
+            if len(content) > _MOST_STOP_BYTES:
+                raise DataError("the list of stop words is past the limit of 16 MiB", self.stop)
+            lines = content.decode("utf-8-sig").splitlines()
+        except OSError as error:
+            raise DataError((error.strerror or str(error)).lower(), self.stop) from None
+        except UnicodeError:
+            raise DataError("the list of stop words is not UTF-8 text", self.stop) from None
+        listed = Attribute("stop", "string", tuple(line.partition("#")[0] for line in lines))
+        # Cut as the texts are, `don't` stops both `don` and `t`.
+        gaps: Gaps = "weka" if self.compat == "weka" else "spaces"
+        return tuple(Splitter(self.lowercase, gaps).bags(listed).words)

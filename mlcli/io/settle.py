@@ -11,6 +11,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.columns import find_column, listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
+from mlcli.core.prose import are_paths, are_sentences
 from mlcli.core.reading import Reading
 from mlcli.io.column import Column, are_codes
 from mlcli.io.column_like import read_like
@@ -88,7 +89,7 @@ def settle(
             column.as_labels()
         elif not declared:
             may_be_labels = index == target and not options.prefer_numeric_class
-            if untyped:
+            if untyped and (index == target or not _stays_text(column, options)):
                 guess_type(column, options, decimal, may_be_labels)
             if may_be_labels and column.attribute.type == "numeric":
                 _read_codes_as_labels(column, options)
@@ -113,6 +114,14 @@ def settle(
         first_year=Reading.first_year if declared else first_year(options),
     )
     return data
+
+
+def _stays_text(column: Column, options: ReadOptions) -> bool:
+    """Sentences and file names are no labels: each is met once."""
+    rows = int(column.counts().sum())
+    return not options.plain_labels and (
+        are_sentences(column.texts, rows) or are_paths(column.texts, rows)
+    )
 
 
 def _read_codes_as_labels(column: Column, options: ReadOptions) -> None:

@@ -14,6 +14,7 @@ from mlcli.core.limits import MAX_FILTERS
 from mlcli.core.options import Configurable, OptionValue, plus_list, prefixed, split_spec, under
 from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
+from mlcli.learners.texts import steps_for_strings
 
 
 @dataclass(frozen=True)
@@ -117,10 +118,23 @@ class Pipeline:
         learner.check(ready)
         return Fitted(chain, learner, learner.fit(ready, context))
 
-    def fit_filters(self, data: Dataset, seed: int) -> tuple[Chain, Dataset]:
-        """The fitted filters, and the training rows as they leave them."""
-        target, transforms = data.class_attribute, []
-        for step in self.filters:
+    def fit_filters(self, data: Dataset, seed: int, literal: bool = False) -> tuple[Chain, Dataset]:
+        """The fitted filters, and the training rows as they leave them.
+
+        Unless `literal`, a step that takes no strings is given their words.
+        """
+        target, filters, transforms = data.class_attribute, [], []
+
+        def steps() -> Iterator[Filter]:
+            given: list[Filter | Learner] = [*self.filters, self.learner]
+            for step in given:
+                if not (literal or step.takes_strings):
+                    yield from steps_for_strings(data, self.learner)
+                if isinstance(step, Filter):
+                    yield step.suiting(self.learner.word_options())
+
+        for step in steps():
+            filters.append(step)
             data = step.training_rows(data, seed)
             transforms.append(step.fit(data))
             data = transforms[-1].apply(data)
@@ -129,11 +143,16 @@ class Pipeline:
                     f"{step.spec()} removes or changes the class {target.name!r}; "
                     "choose the class with -c and its type with --task"
                 )
-        return Chain(self.filters, tuple(transforms)), data.class_last()
+        return Chain(tuple(filters), tuple(transforms)), data.class_last()
 
     def prepare(self, data: Dataset) -> None:
         """Do once, for data about to be divided, the work that involves no learning."""
-        if not self.filters and data.class_index == len(data.attributes) - 1 and len(data):
+        filters = list(self.filters)
+        if not filters and not self.learner.takes_strings:
+            filters = steps_for_strings(data, self.learner, quietly=True)
+        if filters:
+            filters[0].prepare(data)
+        elif data.class_index == len(data.attributes) - 1 and len(data):
             self.learner.prepare(data)
 
     def steps(self) -> dict[str, Configurable]:

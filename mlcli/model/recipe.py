@@ -114,7 +114,8 @@ class Recipe:
         if self.filters or self.decision.reweight or len(data.labelled()) < 2:
             return None
         preparation, ready = self._prepare(data, [self.learner], seed)
-        output = self.learner.leave_one_out(ready, Context(seed))
+        # The words of a text must be chosen without the row that is left out.
+        output = None if preparation.filters else self.learner.leave_one_out(ready, Context(seed))
         if output is None:
             return None
         answered = preparation.answer(ready, output)
@@ -135,7 +136,8 @@ class Recipe:
         self.decision.check(target)
         as_weka = self.literal or learners[0].options().get("compat") == "weka"
         counted = data if as_weka else _shares_as_counts(data)
-        chain, ready = self.pipeline.fit_filters(self.decision.training_rows(counted), seed)
+        rows = self.decision.training_rows(counted)
+        chain, ready = self.pipeline.fit_filters(rows, seed, self.literal)
         preparation = Preparation(
             chain.filters,
             chain.transforms,

@@ -13,5 +13,6 @@ from mlcli.learners.catalogue import LEARNERS
 def test_a_released_model_opens_whole(name):
     then = json.loads((SAVED / f"{name}.json").read_text())
     now = answers(mlcli.load(SAVED / f"{name}.model"))
-    assert now["spec"] == then["spec"]
+    # These were the defaults of `words`, and so went without saying.
+    assert now["spec"].replace(",top=1000,value=presence", "") == then["spec"]
     np.testing.assert_allclose(now["output"], then["output"], atol=2e-9)

@@ -8,7 +8,7 @@ from mlcli.core.arrays import Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.learner import Context, Learner
 from mlcli.core.limits import check_cells
-from mlcli.core.options import compat_option, option
+from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.bayes.gaussians import exact_gaussians
 from mlcli.learners.bayes.multinomial import Multinomial
@@ -44,6 +44,9 @@ class Bayes(Learner):
         advanced=True,
     )
     compat: str = compat_option("rounds numeric values, and loses their upper tail")
+
+    def word_options(self) -> dict[str, OptionValue]:
+        return {"top": "all", "value": "count"}
 
     def complexity(self) -> float:
         return -self.smoothing

@@ -161,13 +161,16 @@ def _describes(row: Row, below: list[Row], options: ReadOptions) -> bool:
 
     It must have no number, date or known label. It then takes one type or bracketed unit above
     numbers, or a word above numbers and a second misfit, since one alone may be a typing error.
-    Above labels alone, it takes a row of types, or four labels that never occur again.
+    Above labels alone, it takes a row of types, or four labels that never occur again. Dashes alone
+    are a rule, or the units of columns that have none.
     """
     if not below or any(map(is_value, row[:_MOST_COLUMNS])):
         return False
     compared = _compare(row, below, options)
     fits = Counter(fit for fit, _, _ in compared)
     known, new = fits[Fit.KNOWN_LABEL], fits[Fit.NEW_LABEL]
+    if not known and not "".join(row).strip("-"):
+        return True
     words = [cell for fit, cell, _ in compared if fit is Fit.WORD_OVER_VALUES]
     if all(_TYPE_OR_UNIT.fullmatch(cell) for fit, cell, _ in compared if fit is not Fit.MISSING):
         # Single letters are also common labels, so they need more to go by.

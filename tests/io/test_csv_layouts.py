@@ -19,6 +19,7 @@ NAMES = ["depth", "mass", "soil"]
         "m,kg,\n",
         "[m],[kg],[-]\n",
         "(m),,\n",
+        "-,-,\n",
         "metres,kilograms,kind\n",
         "°C,%,-\n",
         "m/s2,g/cm3,\n",

@@ -43,7 +43,8 @@ class Key:
         for line, cell in enumerate(column.cells):
             row = self.lookup.find(cell)
             if row is None:
-                extra += [cell] * bool(cell)
+                # A line with nothing in it, for an empty test row, is written with a ? first.
+                extra += [cell] * (cell not in ("", "?"))
             elif lines[row] >= 0:
                 repeated.append(cell)
             else:

@@ -48,9 +48,11 @@ def test_empty_rows_keep_their_place_and_change_no_fold(cli, how):
     assert answers(cli, *arguments, "--keep", "code") == [empty, *plain[:5], empty, *plain[5:]]
     assert [row["row"] for row in answers(cli, *arguments)] == [str(i) for i in range(1, 27)]
     report = cli("crossval", *arguments).out
-    assert cli("crossval", *arguments, "--predictions", "out.csv").out == report
-    graded = cli("grade", "d.csv", "out.csv", "--format", "json").json["submissions"][0]
-    assert f"{graded['correct']}\n" == cli("crossval", *arguments, "--metric", "correct").out
+    correct = int(cli("crossval", *arguments, "--metric", "correct").out)
+    for keep in (), ("--keep", "code"):
+        assert cli("crossval", *arguments, *keep, "--predictions", "out.csv").out == report
+        (graded,) = cli("grade", "d.csv", "out.csv", "--format", "json").json["submissions"]
+        assert graded["correct"] == correct
 
 
 def test_a_row_without_a_class_is_answered_too(cli):

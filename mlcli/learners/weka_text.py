@@ -80,7 +80,8 @@ def _cell_text(attribute: Attribute, cell: float) -> str:
     if math.isnan(cell):
         return "?"
     if attribute.type == "date":
-        from mlcli.io.dates import DEFAULT_DATE_FORMAT, DatePattern
+        from mlcli.io.arff_header import DEFAULT_DATE_FORMAT
+        from mlcli.io.dates import DatePattern
 
         pattern = DatePattern(attribute.date_format or DEFAULT_DATE_FORMAT)
         return quoted(pattern.format_all(np.array([cell]))[0])

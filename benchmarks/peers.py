@@ -29,6 +29,16 @@ def weka_command() -> list[str]:
     return [java, "--add-opens", "java.base/java.lang=ALL-UNNAMED", "-cp", str(jars / "*")]
 
 
+def python_with(name: str, *packages: str) -> Path:
+    """The Python of an environment that holds just these packages."""
+    home = PEERS / name
+    if not (home / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+        subprocess.run([home / "bin" / "pip", "install", "--quiet", *packages], check=True)
+        (home / "ready").touch()
+    return home / "bin" / "python"
+
+
 def weka_samples() -> Path | None:
     """The folder of WEKA's sample files, from Debian's package; None where apt cannot get it."""
     samples = PEERS / "samples"

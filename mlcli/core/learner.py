@@ -29,7 +29,7 @@ class LossCurve:
     training: Floats
     held_out: Floats
     kept: int
-    """The step, from 1, that the model stands at."""
+    """The step, from 1, that was chosen: the best on the held-out rows, or else the last."""
 
 
 class Predictor(ABC):

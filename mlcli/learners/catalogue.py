@@ -24,5 +24,6 @@ LEARNERS: Catalogue[Learner] = Catalogue(
         "additive": "mlcli.learners.ensembles.additive:Additive",
         "vote": "mlcli.learners.ensembles.vote:Vote",
         "stack": "mlcli.learners.ensembles.stack:Stack",
+        "mlp": "mlcli.learners.mlp.learner:Mlp",
     },
 )

@@ -54,5 +54,10 @@ class Watch:
         return lowest
 
     @property
+    def deadline(self) -> int:
+        """The step after which patience runs out, unless there is progress by then."""
+        return self._progress_step + self._patience
+
+    @property
     def is_exhausted(self) -> bool:
-        return len(self.losses) - self._progress_step >= self._patience
+        return len(self.losses) >= self.deadline

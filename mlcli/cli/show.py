@@ -33,8 +33,8 @@ def command(model_file: str, form: str, output: Output, depth: int | None) -> No
         raise click.UsageError("--depth says how much to draw, so it needs --plot or --report")
     output.protect([model_file])
     model = load(model_file)
-    if output.plot or depth:
-        outline_of(model, "--plot" if output.plot else "--depth")
+    if depth or (output.plot and not model.predictor.losses_by_step()):
+        outline_of(model, "--depth" if depth else "--plot")
     output.show(
         lambda: show_report(model, as_rules=form == "rules", depth=depth),
         instead=tree_dot(model) if form == "dot" else None,

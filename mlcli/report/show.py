@@ -29,7 +29,12 @@ def outline_of(model: Model, form: str) -> Outline:
 
 
 def model_pictures(model: Model, depth: int | None = None) -> Pictures:
-    """Only a tree has a picture that needs no data."""
+    """The pictures that need no data: a tree, or the loss after each step of training."""
+    if curve := model.predictor.losses_by_step():
+        from mlcli.report.pictures.steps import draw_steps
+        from mlcli.report.pictures.text import subject
+
+        yield draw_steps(curve, subject(model.spec(), model.origin.relation))
     if isinstance(model.predictor, FittedTree):
         from mlcli.report.pictures.text import subject
         from mlcli.report.pictures.tree import draw_tree

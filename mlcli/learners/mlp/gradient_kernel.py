@@ -1,6 +1,6 @@
 """A network's loss on some rows, and its gradient by backpropagation."""
 
-# mypy: disable-error-code="valid-type, no-any-return"
+# mypy: disable-error-code="valid-type, no-any-return, assignment"
 from typing import Any
 
 import cython
@@ -19,7 +19,7 @@ LEAST_EXPONENT = cython.declare(cython.double, -30.0)
 class Backpropagation:
     """The loss of `examples` under the flat `weights`: a softmax's log loss, or half the square.
 
-    `squares` adds up the squared errors of the rows that pass, which for classes is the Brier score.
+    `squares` adds up the squared errors of the rows that pass: for classes, the Brier score.
     Sparse inputs bypass the matrix product. Only the rows of their gradient that are listed in
     `touched` are current.
     """

@@ -1,6 +1,6 @@
 """One layer of units: the forward and the backward pass of backpropagation, for a mini-batch."""
 
-# mypy: disable-error-code="valid-type, no-any-return, name-defined"
+# mypy: disable-error-code="valid-type, no-any-return, name-defined, attr-defined"
 from typing import Any
 
 import cython
@@ -30,12 +30,12 @@ class Layer:
         self.errors = np.zeros_like(self.outputs)
         self.activation, self.sgemm = ACTIVATIONS.index(activation), sgemm
         self.above = self.random = None
-        self.kept_share = 1
+        self.kept_share = 1.0
 
     def use_dropout(self, share: float, random: Any) -> None:
         """Silence this share of the units for each row, and scale up the others to make up for it.
 
-        A row's mask is a random stretch of one long mask, which is far quicker than a draw per unit.
+        A row's mask is a random stretch of one long mask, which beats a draw for each unit.
         """
         random.fill_uniform(drawn := np.empty(MASK_CHOICES + self.outputs.shape[1]))
         self.masks = ((drawn >= share) / (1 - share)).astype(np.float32)
@@ -130,7 +130,7 @@ class Layer:
         out: cython.float[:, :],
     ) -> None:
         """`out = a @ b`, with either factor transposed first."""
-        if cython.compiled:
+        if cython.compiled:  # noqa: SIM102
             if self.sgemm:
                 rows: cython.int = out.shape[0]
                 columns: cython.int = out.shape[1]

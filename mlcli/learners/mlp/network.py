@@ -10,13 +10,13 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import LossCurve, Predictor, Schema
 from mlcli.learners.inputs import TargetScale
-from mlcli.learners.linear.equations import joined
 from mlcli.learners.mlp.layer_kernel import ACTIVATIONS
 from mlcli.learners.mlp.row_kernel import RowNetwork
 from mlcli.learners.mlp.rows import InputCoding
 from mlcli.learners.mlp.shape import MAX_HIDDEN_LAYERS, Shape
 from mlcli.learners.mlp.weka_coding import RangeCoding
 from mlcli.learners.sums.blocks import each_block, write_probabilities
+from mlcli.learners.sums.reasons import joined
 
 _MOST_TERMS_SHOWN = 100
 _LARGEST_ANSWER = 1e100

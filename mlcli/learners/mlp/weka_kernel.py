@@ -42,7 +42,7 @@ class RowDescent:
         rate: cython.double,
         divisor: cython.double,
     ) -> float:
-        """The weighted squared error of these rows, each of which is learnt if there is a `rate`."""
+        """The weighted squared error of these rows, which are learnt if there is a `rate`."""
         row: cython.Py_ssize_t
         total: cython.double = 0
         with cython.nogil:

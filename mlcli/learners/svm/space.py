@@ -1,0 +1,103 @@
+"""How a row becomes a point: its attributes scaled, and its words left sparse."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
+from mlcli.core.dataset import Dataset
+from mlcli.core.errors import require
+from mlcli.core.learner import Schema
+from mlcli.core.sparse import Sparse
+from mlcli.learners.inputs import FARTHEST, Inputs
+from mlcli.learners.svm.points import Points, as_sparse, extended
+
+_FEWEST_WORDLIKE = 500
+_MOST_FILLED = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """A point has the attributes in `words`, each over its divisor, then the `inputs`.
+
+    Words are not standardised, which would fill their zeros and magnify the rarest. Missing, they
+    count as zero. The `inputs` are those of a table that has only the `others`.
+    """
+
+    words: Ints
+    divisors: Floats
+    others: Ints
+    inputs: Inputs
+
+    @classmethod
+    def of(cls, data: Dataset, scale: str, *, keep_origin: bool) -> "Space":
+        """Unless the kernel must `keep_origin`, even unscaled numbers are centred, for precision."""
+        is_word = np.array([each.is_word for each in data.attributes])
+        words = row_numbers((is_word | _is_wordlike(data))[:-1])
+        others = np.setdiff1d(np.arange(len(is_word), dtype=np.int32), words, assume_unique=True)
+        divisors = np.ones(len(words))
+        if scale != "none" and not is_word[words].all():
+            largest = np.abs(_columns(data, words).extremes()).max(axis=0)
+            divisors = np.where(is_word[words], 1, np.fmax(largest, 1))
+        rest = data.select(others.tolist())
+        inputs = Inputs.of(rest)
+        if scale != "standard":
+            terms, origins = inputs.terms, np.zeros(len(inputs.terms))
+            scales = np.ones(len(terms))
+            if scale == "range":
+                numbers = rest.cells[terms.attributes]
+                origins = np.fmin.reduce(numbers, axis=1)
+                scales = 1 / (np.fmax.reduce(numbers, axis=1) - origins)
+            terms = replace(terms, scales=scales, shifts=origins if keep_origin else terms.shifts)
+            inputs = replace(inputs, terms=terms)
+        return cls(words, divisors, others, inputs)
+
+    def __len__(self) -> int:
+        return len(self.words) + len(self.inputs)
+
+    def check(self, schema: Schema) -> None:
+        require(
+            self.words.ndim == self.others.ndim == 1
+            and np.array_equal(np.sort(np.append(self.words, self.others)), np.arange(len(schema)))
+            and self.others[-1:].tolist() == [len(schema) - 1]
+            and all(schema[index].is_number for index in self.words.tolist())
+            and self.divisors.shape == self.words.shape
+            and (self.divisors >= 1).all(),
+            "the inputs do not fit the attributes",
+        )
+        self.inputs.check([schema[index] for index in self.others])
+
+    def names(self, schema: Schema) -> list[str]:
+        others = self.inputs.names([schema[index] for index in self.others])
+        return [schema[index].name for index in self.words.tolist()] + others
+
+    def points(self, data: Dataset) -> Points:
+        dense = self.inputs.matrix(data.select(self.others.tolist()))
+        if not len(self.words):
+            return dense
+        words = _columns(data, self.words)
+        if words.has_missing or (self.divisors != 1).any():
+            values = np.nan_to_num(words.values) / self.divisors[words.indices]
+            words = words.with_values(values.clip(-FARTHEST, FARTHEST))
+        return extended(words, dense) if len(self.inputs) else words
+
+
+def _columns(data: Dataset, columns: Ints) -> Sparse:
+    if data.sparse is None:
+        return as_sparse(data.shared_cells[np.ix_(columns, data.cell_rows())].T)
+    place_of = np.full(len(data.attributes), -1, np.int32)
+    place_of[columns] = np.arange(len(columns))
+    return data.shared_matrix().renumbered(place_of, len(columns), data.shared_rows)
+
+
+def _is_wordlike(data: Dataset) -> Bools:
+    """The numbers of a wide table of mostly zeros are taken for words counted elsewhere."""
+    numbers = np.array([each.is_number for each in data.attributes[:-1]] + [False])
+    if numbers.sum() >= _FEWEST_WORDLIKE:
+        if data.sparse is None:
+            filled = np.count_nonzero(data.cells, axis=1)
+        else:
+            filled = data.shared_matrix().stored_per_column(data.shared_rows)
+        if filled[numbers].mean() <= _MOST_FILLED * len(data):
+            return numbers
+    return np.zeros(len(numbers), bool)

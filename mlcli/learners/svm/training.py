@@ -1,0 +1,100 @@
+"""Training one machine, and the set of them that tells several classes apart."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.progress import tracked
+from mlcli.core.threads import parallel_stream
+from mlcli.learners.svm.calibration import HeldOut, best_sharpness
+from mlcli.learners.svm.dual import Dual, Solver
+from mlcli.learners.svm.gram import gram
+from mlcli.learners.svm.kernels import Kernel
+from mlcli.learners.svm.machines import REST, Machine
+from mlcli.learners.svm.points import Points, as_sparse, taken
+from mlcli.learners.svm.smo import WHOLE, Smo
+
+_FEW_ROWS = 400
+_TOLERANCE_FOR_FEW_ROWS = 1e-8
+_TOLERANCE = 1e-3
+_TOLERANCE_OF_DESCENT = 0.05
+_TOLERANCE_WHEN_HOLDING_OUT = 0.3
+_CAP_FOR_SINGLE_PRECISION = 1e3
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """With no `tolerance`, the size of the job decides: few rows cost little to solve exactly."""
+
+    kernel: Kernel
+    points: Points
+    caps: Floats
+    tolerance: float | None
+    seed: int
+
+    def regress(self, targets: Floats, epsilon: float) -> Machine:
+        rows = np.arange(len(targets), dtype=np.int32)
+        return self._train(rows, Dual(targets, self.caps, epsilon), np.empty((0, len(rows))))[0]
+
+    def classify(
+        self, classes: Ints, weights: Floats, contests: list[tuple[int, int]], *, calibrate: bool
+    ) -> tuple[list[Machine], float | None]:
+        """A machine for each class and rival, and the sharpness of their probabilities."""
+        shares = HeldOut.of(classes, weights).shares[: None if calibrate else 0]
+        parts, held = np.nonzero(shares)
+        scores = np.zeros((len(held), classes.max() + 1))
+
+        def train(contest: tuple[int, int]) -> Machine:
+            own, rival = contest
+            is_in = (classes == own) | (classes == rival) | (rival == REST)
+            rows = row_numbers(is_in)
+            dual = Dual(np.where(classes[rows] == own, 1.0, -1.0), self.caps[rows])
+            machine, outputs = self._train(rows, dual, shares[:, rows])
+            # Each class is scored against the true one, or else on its own.
+            asked = np.flatnonzero(is_in[held])
+            is_own = (classes[held[asked]] == own) & (rival != REST)
+            scores[asked, np.where(is_own, rival, own)] = np.where(is_own, -outputs, outputs)
+            return machine
+
+        machines = list(tracked(parallel_stream(train, contests), len(contests), "machines"))
+        if not len(held) or not contests:
+            return machines, None
+        true_class = np.arange(len(held)), classes[held]
+        leads = scores[true_class][:, None] - scores
+        leads[true_class] = np.inf
+        return machines, best_sharpness(leads, shares[parts, held] * weights[held])
+
+    def _train(self, rows: Ints, dual: Dual, held_out: Floats) -> tuple[Machine, Floats]:
+        """Also gives the outputs for each part that is held out, of a rough machine without it.
+
+        The last of those machines is where the real one starts, so it costs little.
+        """
+        points = self.points if len(rows) == len(self.points) else taken(self.points, rows)
+        solver, tolerance = self._solver(dual, points)
+        rough = tolerance if len(self.points) <= _FEW_ROWS else _TOLERANCE_WHEN_HOLDING_OUT
+        outputs = [np.empty(0)]
+        for shares in held_out:
+            solver.reset()
+            solver.solve(max(rough, tolerance), 1 - shares)
+            outputs.append(solver.outputs(row_numbers(shares > 0)))
+        converged = solver.solve(tolerance)
+        support = row_numbers(solver.betas != 0)
+        machine = Machine(rows[support], solver.betas[support], solver.intercept, converged)
+        if self.kernel.name == "linear":
+            weights = as_sparse(taken(points, support)).transposed_times(machine.betas)
+            machine = replace(machine, weights=as_sparse(weights[None]))
+        return machine, np.concatenate(outputs)
+
+    def _solver(self, dual: Dual, points: Points) -> tuple[Solver, float]:
+        few = len(self.points) <= _FEW_ROWS
+        if self.kernel.name == "linear" and len(points) > WHOLE:
+            from mlcli.learners.svm.descent import Descent
+
+            descent = Descent(dual, as_sparse(points), self.seed)
+            return descent, self.tolerance or _TOLERANCE_OF_DESCENT
+        tolerance = self.tolerance or (_TOLERANCE_FOR_FEW_ROWS if few else _TOLERANCE)
+        precise = tolerance < _TOLERANCE or dual.caps.max() > _CAP_FOR_SINGLE_PRECISION
+        return Smo(dual, gram(self.kernel, points, precise=precise)), tolerance
+
+

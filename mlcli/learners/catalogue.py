@@ -19,6 +19,7 @@ LEARNERS: Catalogue[Learner] = Catalogue(
         "linear": "mlcli.learners.linear.least_squares:Linear",
         "perceptron": "mlcli.learners.linear.perceptron:Perceptron",
         "logistic": "mlcli.learners.linear.logistic:Logistic",
+        "svm": "mlcli.learners.svm.learner:Svm",
         "bag": "mlcli.learners.ensembles.bag:Bag",
         "adaboost": "mlcli.learners.ensembles.adaboost:AdaBoost",
         "additive": "mlcli.learners.ensembles.additive:Additive",

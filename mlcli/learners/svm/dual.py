@@ -35,6 +35,9 @@ class Solver(ABC):
 
     def __init__(self, dual: Dual) -> None:
         self.dual, self.epsilon = dual, dual.epsilon or 0.0
+        signs = np.array([[-1.0], [1.0]])
+        allowed = signs if dual.epsilon is not None else signs * (signs == dual.targets)
+        self._bounds = allowed * dual.caps
         self.reset()
 
     def reset(self) -> None:
@@ -43,11 +46,10 @@ class Solver(ABC):
 
     def solve(self, tolerance: float, shares: Floats | float = 1.0) -> bool:
         """Go on from the present `betas`, with this share of each cap. False if it gave up."""
-        caps, targets = self.dual.caps * shares, self.dual.targets
-        both_signs = self.dual.epsilon is not None
-        self.lows = np.where(both_signs | (targets < 0), -caps, 0)
-        self.highs = np.where(both_signs | (targets > 0), caps, 0)
+        self.lows, self.highs = self._bounds * shares
         self._begin()
+        if self._improve(tolerance):
+            return True
         for _ in tracked(count(), 0, "rounds"):
             if self._improve(tolerance):
                 return True

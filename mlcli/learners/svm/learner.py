@@ -14,7 +14,7 @@ from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.svm.kernels import Kernel, KernelName
 from mlcli.learners.svm.machines import Machine, Machines, contests
-from mlcli.learners.svm.points import Points, squared_norms, total_variance
+from mlcli.learners.svm.points import Points, squared_norms
 from mlcli.learners.svm.predictor import MAX_CLASSES, FittedSvm
 from mlcli.learners.svm.space import Space
 from mlcli.learners.svm.training import Trainer
@@ -40,7 +40,7 @@ class Svm(Learner):
     c: float = option(1.0, "The cost of a row inside the margin", above=0, high=1e12)
     gamma: float | None = option(
         None,
-        "In rbf, exp(-gamma |x - z|^2), and in poly; by default 1 / the inputs' total variance",
+        "In rbf, exp(-gamma |x - z|^2), and in poly; by default 1 / the mean of |x|^2",
         above=0,
         high=1e12,
     )
@@ -122,10 +122,11 @@ class Svm(Learner):
         return FittedSvm(space, machines, len(data), labels, declared, against_rest, sharpness)
 
     def _kernel(self, name: KernelName, points: Points, data: Dataset) -> Kernel:
-        reach = float(squared_norms(points).max())
+        norms = squared_norms(points)
+        reach = float(norms.max())
         kernel = Kernel(name)
         if name != "linear" and reach < _LARGEST_KERNEL_VALUE:
-            gamma = self.gamma or 1 / max(total_variance(points, data.weights), 1e-12)
+            gamma = self.gamma or 1 / max(float(np.average(norms, weights=data.weights)), 1e-12)
             kernel = Kernel(name, gamma, self.degree, self.offset, self.normalise)
         if name == "poly" and not self.normalise:
             with np.errstate(over="ignore"):

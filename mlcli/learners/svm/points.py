@@ -51,11 +51,3 @@ def extended(points: Points, columns: Floats) -> Points:
     more, width = as_sparse(columns), points.width + columns.shape[1]
     first = Sparse(points.starts, points.indices, points.values, width)
     return first.merged(Sparse(more.starts, more.indices + points.width, more.values, width))
-
-
-def total_variance(points: Points, weights: Floats) -> float:
-    """The mean squared distance of the points from their mean."""
-    shares = weights / weights.sum()
-    if isinstance(points, Sparse):
-        return float(points.moments(shares).squares.sum())
-    return float(shares @ squared_norms(points - shares @ points))

@@ -39,7 +39,7 @@ class FittedSvm(Predictor):
     labels: Ints
     declared_labels: int = 0
     against_rest: bool = False
-    sharpness: float | None = None
+    sharpness: Floats | None = None
     target: TargetScale = field(default_factory=TargetScale)
     epsilon: float = 0.0
 
@@ -98,7 +98,7 @@ class FittedSvm(Predictor):
         if self.sharpness is None:
             wins = np.concatenate([outputs >= 0, outputs < 0])[self._sides].sum(axis=1)
             return np.asarray(wins.T / len(outputs))
-        scores = self.sharpness * outputs
+        scores = self.sharpness[:, None] * outputs
         if not self.against_rest:
             odds = np.exp(np.minimum(-self._leads(scores), 600))
             scores = -np.log1p(sum(odds.transpose(1, 0, 2)))
@@ -117,7 +117,14 @@ class FittedSvm(Predictor):
             "the labels do not fit the class",
         )
         require(
-            0 <= (self.sharpness or 0) < 1e6 and 0 <= self.epsilon < np.inf,
+            0 <= self.epsilon < np.inf
+            and (
+                self.sharpness is None
+                or (
+                    self.sharpness.shape == self.machines.intercepts.shape
+                    and ((self.sharpness > 0) & (self.sharpness < 1e6)).all()
+                )
+            ),
             "the machines' settings are malformed",
         )
         self.space.check(schema)

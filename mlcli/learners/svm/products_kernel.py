@@ -1,10 +1,30 @@
-"""The dot products between the rows of two sparse matrices."""
+"""The two matrix products that BLAS lacks: of sparse matrices, and of some lines of a table."""
 
 # mypy: disable-error-code="valid-type"
 from typing import Any
 
 import cython
 import numpy as np
+
+Real = cython.fused_type(cython.float, cython.double)
+
+
+def add_lines(
+    table: Real[:, ::1],
+    lines: cython.const[cython.int][::1],
+    factors: cython.const[cython.double][::1],
+    sums: cython.double[::1],
+) -> None:
+    """`sums += factors @ table[lines]`, in double precision and with no copy."""
+    i: cython.Py_ssize_t
+    column: cython.Py_ssize_t
+    line: cython.Py_ssize_t
+    factor: cython.double
+    with cython.nogil:
+        for i in range(lines.shape[0]):
+            line, factor = lines[i], factors[i]
+            for column in range(sums.shape[0]):
+                sums[column] += factor * cython.cast(cython.double, table[line, column])
 
 
 def sparse_products(left: Any, right_by_column: Any) -> Any:

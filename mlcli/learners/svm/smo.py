@@ -9,13 +9,12 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.learners.svm.dual import Dual, Solver
-from mlcli.learners.svm.gram import Gram
+from mlcli.learners.svm.gram import Cache, Gram
 from mlcli.learners.svm.smo_kernel import Pairs
 
-WHOLE = 600
-"""Up to this many rows are all one working set."""
-_WORKING_SET = 256
-_PROGRESS = 0.2
+_NO_SLOPE = 1e299
+_WORKING_SET = 192
+_PROGRESS = 0.1
 """A working set is left once its gap is this share of what the whole problem's was."""
 _STEPS_PER_ROUND = 20_000
 _STEPS_PER_ROW = 1000
@@ -23,11 +22,11 @@ _LEAST_STEP_LIMIT = 2_000_000
 
 
 class Smo(Solver):
-    def __init__(self, dual: Dual, gram: Gram) -> None:
+    """For a problem so small that all its rows are the working set."""
+
+    def __init__(self, dual: Dual, table: Floats) -> None:
         super().__init__(dual)
-        self._gram, rows = gram, np.arange(len(dual.targets), dtype=np.int32)
-        self._whole_table = gram.among(rows) if len(rows) <= WHOLE else None
-        self._working = rows if len(rows) <= WHOLE else rows[:0]
+        self._table = table
 
     def reset(self) -> None:
         super().reset()
@@ -43,27 +42,38 @@ class Smo(Solver):
         return self._steps_left <= 0
 
     def _improve(self, tolerance: float) -> bool:
+        pairs = Pairs(self._table, self.betas, self._errors, self.lows, self.highs, self.epsilon)
+        self._steps_left -= pairs.improve(tolerance, _STEPS_PER_ROUND)
+        self._place_intercept(pairs.least_rising, pairs.most_falling)
+        return pairs.gap <= tolerance
+
+    def _place_intercept(self, least_rising: float, most_falling: float) -> None:
+        """It puts the free rows on the margin, or else lies midway in the range that is left."""
+        ends = [slope for slope in (least_rising, most_falling) if abs(slope) < _NO_SLOPE]
+        self.intercept = -sum(ends) / max(len(ends), 1)
+
+
+class WorkingSets(Smo):
+    def __init__(self, dual: Dual, gram: Gram) -> None:
+        Solver.__init__(self, dual)
+        self._gram, self._cache, self._working = gram, Cache(gram), np.empty(0, np.int32)
+
+    def _improve(self, tolerance: float) -> bool:
         rising, falling = self._slopes()
-        lowest, highest = float(rising.min()), float(falling.max())
-        # The intercept puts the free rows on the margin, or else lies midway in its range.
-        self.intercept = -float(np.mean([s for s in (lowest, highest) if np.isfinite(s)] or 0))
-        if not highest - lowest > tolerance:
+        least, most = float(rising.min()), float(falling.max())
+        self._place_intercept(least, most)
+        if most - least <= tolerance:
             return True
-        table = self._whole_table
-        if table is None:
-            self._working = self._working_set(rising, falling)
-            table = self._gram.among(self._working)
-            tolerance = max(tolerance / 2, _PROGRESS * (highest - lowest))
-        rows = self._working
-        betas, errors = self.betas[rows], self._errors[rows]
+        rows = self._working = self._working_set(rising, falling)
+        table, betas, errors = self._gram.among(rows), self.betas[rows], self._errors[rows]
         pairs = Pairs(table, betas, errors, self.lows[rows], self.highs[rows], self.epsilon)
-        steps = pairs.improve(tolerance, _STEPS_PER_ROUND)
+        steps = pairs.improve(max(tolerance / 2, _PROGRESS * (most - least)), _STEPS_PER_ROUND)
         self._steps_left -= max(steps, len(rows))
         changes = betas - self.betas[rows]
-        if self._whole_table is None and len(moved := np.flatnonzero(changes)):
-            self._errors += self._gram.sums(rows[moved], changes[moved])
+        moved = changes != 0
+        self._cache.add(rows[moved], changes[moved], self._errors)
         self.betas[rows], self._errors[rows] = betas, errors
-        return not steps
+        return False
 
     def _slopes(self) -> tuple[Floats, Floats]:
         """The objective's slope as each coefficient rises and falls; infinite where it cannot."""

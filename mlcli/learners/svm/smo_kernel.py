@@ -35,7 +35,9 @@ class Pairs:
     up: cython.double[::1]
     down: cython.double[::1]
     epsilon: cython.double
-    gap: cython.double
+    gap = cython.declare(cython.double, visibility="readonly")
+    least_rising = cython.declare(cython.double, visibility="readonly")
+    most_falling = cython.declare(cython.double, visibility="readonly")
 
     def __init__(
         self, table: Any, betas: Any, errors: Any, lows: Any, highs: Any, epsilon: float
@@ -96,17 +98,19 @@ class Pairs:
         rising: cython.double = self.errors[riser] + self.up[riser]
         own: cython.double = self.diagonal[riser] + LEAST_CURVATURE
         most: cython.double = 0
-        widest: cython.double = 0
+        highest: cython.double = -BARRED
+        falling: cython.double
         gap: cython.double
         curvature: cython.double
         for row in range(self.errors.shape[0]):
-            gap = self.errors[row] + self.down[row] - rising
+            falling = self.errors[row] + self.down[row]
+            gap = falling - rising
             curvature = abs(own + self.diagonal[row] - 2 * self.table[riser, row])
             # One test, and no division, for the many rows that are no better.
             if gap * abs(gap) > most * curvature:
                 best, most = row, gap * gap / max(curvature, LEAST_CURVATURE)
-            widest = max(widest, gap)
-        self.gap = widest
+            highest = max(highest, falling)
+        self.least_rising, self.most_falling, self.gap = rising, highest, highest - rising
         return best
 
     @cython.cfunc

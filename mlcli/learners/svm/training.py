@@ -1,21 +1,23 @@
 """Training one machine, and the set of them that tells several classes apart."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.progress import tracked
 from mlcli.core.threads import parallel_stream
-from mlcli.learners.svm.calibration import HeldOut, best_sharpness
+from mlcli.learners.svm.calibration import HeldOut, sharpnesses
 from mlcli.learners.svm.dual import Dual, Solver
-from mlcli.learners.svm.gram import gram
+from mlcli.learners.svm.gram import Gram, gram
 from mlcli.learners.svm.kernels import Kernel
 from mlcli.learners.svm.machines import REST, Machine
 from mlcli.learners.svm.points import Points, as_sparse, taken
-from mlcli.learners.svm.smo import WHOLE, Smo
+from mlcli.learners.svm.smo import Smo, WorkingSets
 
-_FEW_ROWS = 400
+_ONE_WORKING_SET = 1000
+_FEW_ROWS = 300
 _TOLERANCE_FOR_FEW_ROWS = 1e-8
 _TOLERANCE = 1e-3
 _TOLERANCE_OF_DESCENT = 0.05
@@ -39,7 +41,7 @@ class Trainer:
 
     def classify(
         self, classes: Ints, weights: Floats, contests: list[tuple[int, int]], *, calibrate: bool
-    ) -> tuple[list[Machine], float | None]:
+    ) -> tuple[list[Machine], Floats | None]:
         """A machine for each class and rival, and the sharpness of their probabilities."""
         shares = HeldOut.of(classes, weights).shares[: None if calibrate else 0]
         parts, held = np.nonzero(shares)
@@ -60,18 +62,15 @@ class Trainer:
         machines = list(tracked(parallel_stream(train, contests), len(contests), "machines"))
         if not len(held) or not contests:
             return machines, None
-        true_class = np.arange(len(held)), classes[held]
-        leads = scores[true_class][:, None] - scores
-        leads[true_class] = np.inf
-        return machines, best_sharpness(leads, shares[parts, held] * weights[held])
+        held_weights = shares[parts, held] * weights[held]
+        return machines, sharpnesses(scores, classes[held], held_weights, contests)
 
     def _train(self, rows: Ints, dual: Dual, held_out: Floats) -> tuple[Machine, Floats]:
         """Also gives the outputs for each part that is held out, of a rough machine without it.
 
         The last of those machines is where the real one starts, so it costs little.
         """
-        points = self.points if len(rows) == len(self.points) else taken(self.points, rows)
-        solver, tolerance = self._solver(dual, points)
+        solver, tolerance = self._solver(dual, rows)
         rough = tolerance if len(self.points) <= _FEW_ROWS else _TOLERANCE_WHEN_HOLDING_OUT
         outputs = [np.empty(0)]
         for shares in held_out:
@@ -82,19 +81,26 @@ class Trainer:
         support = row_numbers(solver.betas != 0)
         machine = Machine(rows[support], solver.betas[support], solver.intercept, converged)
         if self.kernel.name == "linear":
-            weights = as_sparse(taken(points, support)).transposed_times(machine.betas)
+            weights = as_sparse(taken(self.points, machine.support)).transposed_times(machine.betas)
             machine = replace(machine, weights=as_sparse(weights[None]))
         return machine, np.concatenate(outputs)
 
-    def _solver(self, dual: Dual, points: Points) -> tuple[Solver, float]:
+    def _solver(self, dual: Dual, rows: Ints) -> tuple[Solver, float]:
+        if len(rows) <= _ONE_WORKING_SET:
+            return Smo(dual, self._gram.among(rows)), self._tolerance
+        if self.kernel.name != "linear":
+            return WorkingSets(dual, self._gram.of_some(rows)), self._tolerance
+        from mlcli.learners.svm.descent import Descent
+
+        points = self.points if len(rows) == len(self.points) else taken(self.points, rows)
+        return Descent(dual, as_sparse(points), self.seed), self.tolerance or _TOLERANCE_OF_DESCENT
+
+    @cached_property
+    def _tolerance(self) -> float:
         few = len(self.points) <= _FEW_ROWS
-        if self.kernel.name == "linear" and len(points) > WHOLE:
-            from mlcli.learners.svm.descent import Descent
+        return self.tolerance or (_TOLERANCE_FOR_FEW_ROWS if few else _TOLERANCE)
 
-            descent = Descent(dual, as_sparse(points), self.seed)
-            return descent, self.tolerance or _TOLERANCE_OF_DESCENT
-        tolerance = self.tolerance or (_TOLERANCE_FOR_FEW_ROWS if few else _TOLERANCE)
-        precise = tolerance < _TOLERANCE or dual.caps.max() > _CAP_FOR_SINGLE_PRECISION
-        return Smo(dual, gram(self.kernel, points, precise=precise)), tolerance
-
-
+    @cached_property
+    def _gram(self) -> Gram:
+        precise = self._tolerance < _TOLERANCE or self.caps.max() > _CAP_FOR_SINGLE_PRECISION
+        return gram(self.kernel, self.points, precise=precise)

@@ -40,9 +40,9 @@ def description(svm: "FittedSvm", schema: Schema) -> Iterator[str]:
     else:
         yield "an output above 0 favours the first of its two classes; the margin ends at -1 and 1"
     if svm.sharpness is not None:
-        sharpness = number_text(svm.sharpness, digits=3)
-        odds = f"{'P is proportional to' if svm.against_rest else 'the odds are'}"
-        yield f"{odds} exp({sharpness} * output)"
+        ends = dict.fromkeys(number_text(s, digits=3) for s in np.sort(svm.sharpness)[[0, -1]])
+        odds = "P is proportional to" if svm.against_rest else "the odds are"
+        yield f"{odds} exp(k * output), where k is {' to '.join(ends)}"
     if (equations := _equations(svm)) is not None:
         yield from equations.lines(schema, heads)
     elif machines.vectors is None:

@@ -48,7 +48,7 @@ class HeldOut:
 def sharpnesses(
     scores: Floats, classes: Ints, weights: Floats, contests: list[tuple[int, int]]
 ) -> Floats:
-    """One for each machine, from the `rows x classes` scores of held-out rows of these `classes`."""
+    """One per machine, from the `rows x classes` scores of held-out rows of these `classes`."""
     true_class = classes, np.arange(len(classes))
     leads = np.ascontiguousarray(scores.T[true_class] - scores.T)
     leads[true_class] = np.inf

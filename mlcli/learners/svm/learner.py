@@ -6,11 +6,10 @@ from typing import cast
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, note
 from mlcli.core.learner import Context, Learner
-from mlcli.core.options import OptionValue, compat_option, option
+from mlcli.core.options import OptionValue, option
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.svm.kernels import Kernel, KernelName
 from mlcli.learners.svm.machines import Machine, Machines, contests
@@ -35,7 +34,9 @@ class Svm(Learner):
     takes_sparse = True
 
     kernel: str | None = option(
-        None, "How rows are compared; by default rbf, or linear on text", choices=("rbf", "linear", "poly")
+        None,
+        "How rows are compared; by default rbf, or linear on text",
+        choices=("rbf", "linear", "poly"),
     )
     c: float = option(1.0, "The cost of a row inside the margin", above=0, high=1e12)
     gamma: float | None = option(
@@ -68,7 +69,7 @@ class Svm(Learner):
     )
 
     def word_options(self) -> dict[str, OptionValue]:
-        return {}
+        return {"top": "all", "value": "tfidf", "log": True, "length": 1}
 
     def complexity(self) -> float:
         return self.c
@@ -139,7 +140,9 @@ class Svm(Learner):
         standard = TargetScale.of(data)
         if self.scale == "standard":
             return standard
-        return TargetScale(standard.mean, float(np.ptp(data.target)) if self.scale == "range" else 1)
+        return TargetScale(
+            standard.mean, float(np.ptp(data.target)) if self.scale == "range" else 1
+        )
 
 
 def _joined(kernel: Kernel, points: Points, trained: Sequence[Machine]) -> Machines:

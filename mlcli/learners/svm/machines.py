@@ -78,7 +78,11 @@ class Machines:
             self.intercepts.shape == (count,) == (len(self.coefficients),)
             and np.isfinite(self.intercepts).all()
             and self.coefficients.width == (width if self.vectors is None else len(self.vectors))
-            and (self.kernel.name == "linear" if self.vectors is None else self.vectors.width == width),
+            and (
+                self.kernel.name == "linear"
+                if self.vectors is None
+                else self.vectors.width == width
+            ),
             "the machines do not fit the attributes",
         )
 

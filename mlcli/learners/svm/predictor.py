@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, offsets
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
-from mlcli.core.sparse import Sparse
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.sums.blocks import shared_out, write_probabilities
@@ -69,7 +68,16 @@ class FittedSvm(Predictor):
 
     def leads(self, data: Dataset) -> Floats:
         """For each row and label, the least output in its favour. Its margin ends at 1."""
-        return self.each_output(data, len(self.labels), self._least_leads)
+        return self.each_output(data, len(self.labels), lambda out: self._leads(out).min(axis=1).T)
+
+    def closest_contests(self, outputs: Floats) -> Floats:
+        """For each row, the machine that favours its answer least, and that machine's output."""
+        rows, machines = np.arange(outputs.shape[1]), np.zeros(outputs.shape[1], np.int32)
+        if len(outputs) > 1:
+            answers = self._shares(outputs).argmax(axis=1)
+            rivals = self._leads(outputs)[answers, :, rows].argmin(axis=1)
+            machines = self._sides[answers, rivals] % len(outputs)
+        return np.column_stack([machines, outputs[machines, rows]])
 
     @cached_property
     def contests(self) -> list[tuple[int, int]]:
@@ -85,9 +93,6 @@ class FittedSvm(Predictor):
     def _leads(self, outputs: Floats) -> Floats:
         """`labels x rivals x rows`."""
         return np.concatenate([outputs, -outputs])[self._sides]
-
-    def _least_leads(self, outputs: Floats) -> Floats:
-        return np.asarray(self._leads(outputs).min(axis=1, initial=np.inf).T)
 
     def _shares(self, outputs: Floats) -> Floats:
         shares = np.ones((outputs.shape[1], len(self.labels)))

@@ -1,6 +1,6 @@
 """The two matrix products that BLAS lacks: of sparse matrices, and of some lines of a table."""
 
-# mypy: disable-error-code="valid-type"
+# mypy: disable-error-code="valid-type, index"
 from typing import Any
 
 import cython

@@ -45,7 +45,7 @@ class Smo(Solver):
         pairs = Pairs(self._table, self.betas, self._errors, self.lows, self.highs, self.epsilon)
         self._steps_left -= pairs.improve(tolerance, _STEPS_PER_ROUND)
         self._place_intercept(pairs.least_rising, pairs.most_falling)
-        return pairs.gap <= tolerance
+        return bool(pairs.gap <= tolerance)
 
     def _place_intercept(self, least_rising: float, most_falling: float) -> None:
         """It puts the free rows on the margin, or else lies midway in the range that is left."""

@@ -10,6 +10,8 @@ from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.sparse import Sparse
 from mlcli.learners.inputs import FARTHEST, Inputs
+from mlcli.learners.linear.equations import Equations
+from mlcli.learners.linear.terms import Terms
 from mlcli.learners.svm.points import Points, as_sparse, extended
 
 _FEWEST_WORDLIKE = 500
@@ -31,7 +33,7 @@ class Space:
 
     @classmethod
     def of(cls, data: Dataset, scale: str, *, keep_origin: bool) -> "Space":
-        """Unless the kernel must `keep_origin`, even unscaled numbers are centred, for precision."""
+        """Unless the kernel must `keep_origin`, unscaled numbers are centred, for precision."""
         is_word = np.array([each.is_word for each in data.attributes])
         words = row_numbers((is_word | _is_wordlike(data))[:-1])
         others = np.setdiff1d(np.arange(len(is_word), dtype=np.int32), words, assume_unique=True)
@@ -62,14 +64,26 @@ class Space:
             and self.others[-1:].tolist() == [len(schema) - 1]
             and all(schema[index].is_number for index in self.words.tolist())
             and self.divisors.shape == self.words.shape
-            and (self.divisors >= 1).all(),
+            and ((self.divisors >= 1) & (self.divisors < np.inf)).all(),
             "the inputs do not fit the attributes",
         )
         self.inputs.check([schema[index] for index in self.others])
 
-    def names(self, schema: Schema) -> list[str]:
-        others = self.inputs.names([schema[index] for index in self.others])
-        return [schema[index].name for index in self.words.tolist()] + others
+    def equations(self, weights: Floats, intercepts: Floats) -> Equations:
+        """Weighted sums of the coordinates, as sums over the table's attributes."""
+        numbers, binary, zeros = self.inputs.terms, self.inputs.indicators, 0 * self.divisors
+        attributes = np.append(self.words, self.others[numbers.attributes])
+        order = np.argsort(attributes)
+        terms = Terms(
+            attributes[order],
+            np.full(len(order), -1, np.int32),
+            np.append(zeros, numbers.fills)[order],
+            np.append(zeros, numbers.shifts)[order],
+            np.append(1 / self.divisors, numbers.scales)[order],
+        )
+        slots = replace(binary.slots, attributes=self.others[binary.slots.attributes])
+        weights = weights.take(np.append(order, np.arange(len(order), len(self))), axis=1)
+        return Equations(terms, replace(binary, slots=slots), weights, intercepts)
 
     def points(self, data: Dataset) -> Points:
         dense = self.inputs.matrix(data.select(self.others.tolist()))

@@ -8,6 +8,7 @@ from matplotlib.patches import Patch
 from mlcli.core.arrays import Bools, Floats
 from mlcli.learners.rectangle.predictor import Boxes
 from mlcli.report.pictures.boxes import boxes_remark, draw_boxes
+from mlcli.report.pictures.margins import draw_margins
 from mlcli.report.pictures.scale import Scale
 from mlcli.report.pictures.style import (
     INK,
@@ -63,6 +64,7 @@ def draw_regions(view: View) -> Figure:
     regions = _fine(np.nan_to_num(answers, nan=-1).astype(np.intp))
     _paint(axes, regions, key, extent, borders=not (boxes and boxes.one_sided))
     entries = key.points() + _scatter(axes, key, places, data.target, held_out, wrong)
+    entries += draw_margins(axes, view, data, places, held_out)
     if boxes:
         entries += draw_boxes(axes, view, boxes, key, extent)
     else:

@@ -10,6 +10,7 @@ from mlcli.core.arrays import Bools, Floats
 from mlcli.core.attribute import Attribute
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.report.document import number_text
+from mlcli.report.pictures.margins import draw_tube
 from mlcli.report.pictures.sampling import sample, sample_remark
 from mlcli.report.pictures.scale import Scale
 from mlcli.report.pictures.style import (
@@ -54,6 +55,7 @@ def draw_fit(view: View) -> Figure:
     else:
         above.plot(grid[0], curve, color=RED, lw=2.2, zorder=4)
     entries = [(mark("", RED, ls="-", lw=2.2), "model"), *_points(above, x, actual, held_out)]
+    entries += draw_tube(above, view, grid[0], curve, [x, actual], predicted, held_out)
     if len(data) <= _MOST_STEMS:
         above.vlines(x, actual, predicted, GREY, lw=0.8)
         entries.append((mark("|", GREY, ms=11), "residual"))

@@ -1,6 +1,6 @@
 """A model seen along one or two attributes, with the others held at typical values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -90,14 +90,19 @@ class View:
 
     def answers(self, grid: list[Floats], model: Model | None = None) -> Floats:
         """The prediction at each crossing, with a row for each cell of the second axis."""
-        model, mesh = model or self.model, np.meshgrid(*grid)
+        chosen = model or self.model
+        return self.measured(grid, lambda rows: chosen.predictions(rows).predicted)
+
+    def measured(self, grid: list[Floats], measure: Callable[[Dataset], Floats]) -> Floats:
+        """Any figure of a row, laid out as `answers` are."""
+        model, mesh = self.model, np.meshgrid(*grid)
         found = np.empty(mesh[0].size)
         width = len(self._typical) + len(model.schema) + len(model.labels)
         for block in blocks(len(found), max(_CELLS_AT_ONCE // width, 1)):
             cells = np.repeat(self._typical[:, None], len(found[block]), axis=1)
             cells[self.columns] = [each.ravel()[block] for each in mesh]
             rows = Dataset(self._attributes, cells, class_index=self.train.class_index)
-            found[block] = model.predictions(rows).predicted
+            found[block] = measure(rows)
         return found.reshape(-1, len(grid[0]))
 
     def slice_remark(self, subject: str) -> str:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,11 +9,20 @@ import mlcli
 from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
 
+# A model keeps the options that it was trained with, so a spec names those that are no default now.
+SPELT_OUT = {"words": "words:columns=1,top=1000,value=presence -> id3:max_depth=2"}
 
+
+@pytest.mark.parametrize("gaps", [False, True])
 @pytest.mark.parametrize("name", [*LEARNERS.places, *FILTERS.places])
-def test_a_released_model_opens_whole(name):
-    then = json.loads((SAVED / f"{name}.json").read_text())
-    now = answers(mlcli.load(SAVED / f"{name}.model"))
-    # These were the defaults of `words`, and so went without saying.
-    assert now["spec"].replace(",top=1000,value=presence", "") == then["spec"]
+def test_a_released_model_opens_whole(name, gaps):
+    then = json.loads((SAVED / f"{name}{'.gaps' * gaps}.json").read_text())
+    now = answers(mlcli.load(SAVED / f"{name}.model"), gaps)
+    assert now["spec"] == SPELT_OUT.get(name, then["spec"])
     np.testing.assert_allclose(now["output"], then["output"], atol=2e-9)
+
+
+def test_the_saved_impute_has_gaps_to_fill():
+    model = mlcli.load(SAVED / "impute.model")
+    bare = replace(model, preparation=replace(model.preparation, filters=(), transforms=()))
+    assert answers(bare, gaps=True)["output"] != answers(model, gaps=True)["output"]

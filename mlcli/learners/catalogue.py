@@ -11,6 +11,8 @@ LEARNERS: Catalogue[Learner] = Catalogue(
         "tree": "mlcli.learners.tree.learner:Tree",
         "id3": "mlcli.learners.tree.learner:Id3",
         "stump": "mlcli.learners.tree.learner:Stump",
+        "reptree": "mlcli.learners.tree.variants:RepTree",
+        "randomtree": "mlcli.learners.tree.variants:RandomTree",
         "forest": "mlcli.learners.forest:Forest",
         "boost": "mlcli.learners.boost.learner:Boost",
         "knn": "mlcli.learners.knn.learner:Knn",

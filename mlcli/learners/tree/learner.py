@@ -120,9 +120,12 @@ class Tree(Learner):
             sapling.lower_cuts(data.cell_rows())
         if held_out is not None:
             sapling.prune_on_held_out(held_out)
-        nodes = sapling.nodes()
-        leaves = FittedTree.leaves_of(nodes, data.attributes)
-        return FittedTree(nodes, problem.classes, leaves, self.laplace, self.empty == "reject")
+        return FittedTree.of(
+            sapling.nodes(),
+            data.attributes,
+            laplace=self.laplace,
+            rejects_unseen=self.empty == "reject",
+        )
 
     def _growth(self) -> Growth:
         growth = Growth(

@@ -13,6 +13,20 @@ MISSING_BRANCH = -1
 
 
 @dataclass(frozen=True, eq=False)
+class Record:
+    """What WEKA prints of a node: its test's gain, and its growing and held-out rows' figures.
+
+    An error is the weight that is misclassified, or the sum of squared errors.
+    """
+
+    gain: Floats
+    weight: Floats
+    error: Floats
+    held_weight: Floats | None = None
+    held_error: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Nodes:
     """The nodes, level by level. Node i has the children `first[i]` up to `first[i + 1]`.
 
@@ -21,6 +35,9 @@ class Nodes:
     down 1. `branch` says which one leads to each node; one that no training row took has no node.
     `answer` is the majority label or the mean. The class weights of node i are the stretch of
     `tally_label` and `tally_weight` from `tally_start[i]` up to `tally_start[i + 1]`.
+
+    WEKA's trees are `strict`: a cut reads as `<` the next number above it. They also state each
+    node's `share` of a row that its parent shares out, which otherwise goes by `weight`.
     """
 
     attribute: Ints
@@ -35,6 +52,9 @@ class Nodes:
     nominal: Bools
     binary: bool
     shares_missing: bool
+    strict: bool = False
+    share: Floats | None = None
+    record: Record | None = None
 
     def __len__(self) -> int:
         return len(self.attribute)
@@ -66,7 +86,9 @@ class Nodes:
 
     def check(self, schema: Schema) -> None:
         size, labels = len(self), len(schema[-1].values)
-        by_node = (self.attribute, self.cut, self.branch, self.weight, self.answer)
+        recorded = vars(self.record).values() if self.record else ()
+        optional = [array for array in (self.share, *recorded) if array is not None]
+        by_node = (self.attribute, self.cut, self.branch, self.weight, self.answer, *optional)
         require(
             size
             and all(array.shape == (size,) for array in by_node)
@@ -101,7 +123,8 @@ class Nodes:
             and ((self.cut >= 0) & (self.cut < values))[on_value].all(),
             "the tree refers to a value that is not there",
         )
-        numbers = (self.cut, self.weight, self.answer, self.tally_weight)
+        numbers: tuple[Floats, ...] = (self.cut, self.weight, self.answer, self.tally_weight)
+        numbers += () if self.share is None else (self.share,)
         require(
             all(np.isfinite(array).all() for array in numbers) and (self.weight > 0).all(),
             "the tree holds impossible numbers",

@@ -1,5 +1,6 @@
 """A tree as people read it: every branch, the empty ones too, with its test and its counts."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -32,11 +33,18 @@ class Outline:
     def condition(self, parent: int, branch: int) -> Condition:
         nodes, tested = self.nodes, int(self.nodes.attribute[parent])
         attribute, cut = self.schema[tested], float(nodes.cut[parent])
+        strict = nodes.strict and not attribute.is_nominal
         if tested not in self._cuts:
-            self._cuts[tested] = Numbers(attribute, nodes.cut[nodes.attribute == tested])
+            all_cuts = nodes.cut[nodes.attribute == tested]
+            shown = np.nextafter(all_cuts, np.inf) if strict else all_cuts
+            self._cuts[tested] = Numbers(attribute, shown)
         cuts = self._cuts[tested]
         if branch == MISSING_BRANCH:
             return Condition(attribute, "missing", np.nan, cuts)
+        if strict:
+            return Condition(
+                attribute, ">=" if branch else "<", math.nextafter(cut, np.inf) + 0, cuts
+            )
         if not attribute.is_nominal:
             return Condition(attribute, ">" if branch else "<=", cut, cuts)
         if nodes.binary:

@@ -61,6 +61,13 @@ class FittedTree(Predictor):
     rejects_unseen: bool
 
     @staticmethod
+    def of(
+        nodes: Nodes, schema: Schema, *, laplace: bool = False, rejects_unseen: bool = False
+    ) -> "FittedTree":
+        leaves = FittedTree.leaves_of(nodes, schema)
+        return FittedTree(nodes, len(schema[-1].values), leaves, laplace, rejects_unseen)
+
+    @staticmethod
     def leaves_of(nodes: Nodes, schema: Schema) -> int:
         return 1 + count_branches(nodes, schema) - int((nodes.attribute >= 0).sum())
 

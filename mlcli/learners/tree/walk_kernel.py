@@ -20,6 +20,8 @@ class Walker:
     first: cython.const[cython.int][::1]
     branch: cython.const[cython.int][::1]
     weight: cython.const[cython.double][::1]
+    share: cython.const[cython.double][::1]
+    has_shares: cython.bint
     answer: cython.const[cython.double][::1]
     tally_start: cython.const[cython.longlong][::1]
     tally_label: cython.const[cython.int][::1]
@@ -42,6 +44,8 @@ class Walker:
     def __init__(self, nodes: Any, cells: Any) -> None:
         self.attribute, self.cut, self.first = nodes.attribute, nodes.cut, nodes.first
         self.branch, self.weight, self.answer = nodes.branch, nodes.weight, nodes.answer
+        self.has_shares = nodes.share is not None
+        self.share = nodes.share if self.has_shares else nodes.weight
         self.tally_start, self.tally_label = nodes.tally_start, nodes.tally_label
         self.tally_weight, self.nominal = nodes.tally_weight, nodes.nominal.view(np.uint8)
         self.binary, self.shares_missing = nodes.binary, nodes.shares_missing
@@ -140,9 +144,9 @@ class Walker:
                 value = self.cells[self.attribute[node], row]
                 if value != value and self.shares_missing:
                     for child in range(self.first[node + 1] - 1, self.first[node] - 1, -1):
-                        self.forks[forks] = child
-                        self.fork_shares[forks] = share * (self.weight[child] / self.weight[node])
-                        forks += 1
+                        value = self.share[child] / (1 if self.has_shares else self.weight[node])
+                        self.forks[forks], self.fork_shares[forks] = child, share * value
+                        forks += value > 0
                     forked = True
                     break
                 child = self._follow(node, value)

@@ -73,7 +73,9 @@ def contest(peer, files):
     for path in files:
         data = mlcli.read(path).labelled()
         fold_of_row = tested_folds(data, peer)
-        errors, times = zip(ours(spec, data, fold_of_row), theirs(peer, data, fold_of_row), strict=True)
+        errors, times = zip(
+            ours(spec, data, fold_of_row), theirs(peer, data, fold_of_row), strict=True
+        )
         ratios.append(errors[0] / errors[1])
         seconds += times
         row(path.stem, *(f"{x:.4g}" for x in errors), *(f"{x:.2f}" for x in (ratios[-1], *times)))
@@ -91,7 +93,9 @@ def main():
     if given.data:
         files = sorted(given.data.rglob("*.arff"))
     else:
-        names = "breast-cancer cpu credit-g diabetes glass ionosphere segment-challenge soybean vote"
+        names = (
+            "breast-cancer cpu credit-g diabetes glass ionosphere segment-challenge soybean vote"
+        )
         files = [weka_samples() / f"{name}.arff" for name in names.split()]
     WORK.mkdir(parents=True, exist_ok=True)
     for peer in given.peers or CONTESTS:

@@ -52,7 +52,9 @@ def learner(peer, table, numeric):
         return standardised(SVR() if numeric else SVC(), table, numeric)
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-    return standardised((MLPRegressor if numeric else MLPClassifier)(random_state=1), table, numeric)
+    return standardised(
+        (MLPRegressor if numeric else MLPClassifier)(random_state=1), table, numeric
+    )
 
 
 def main(peer, path):
@@ -62,7 +64,9 @@ def main(peer, path):
     *nominal, has_labels = given["nominal"]
     table = pd.DataFrame(
         {
-            f"x{i}": pd.Categorical(np.nan_to_num(column, nan=-1).astype(int) + 1) if kind else column
+            f"x{i}": pd.Categorical(np.nan_to_num(column, nan=-1).astype(int) + 1)
+            if kind
+            else column
             for i, (column, kind) in enumerate(zip(columns, nominal, strict=True))
         }
     )

@@ -1,45 +1,62 @@
 """Bagged random trees."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats
+from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import require
+from mlcli.core.errors import UsageError, require
 from mlcli.core.learner import Context, Learner, Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option, preset
-from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples
+from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples, fit_with_seeds
+from mlcli.learners.ensembles.ensemble import as_shares
 from mlcli.learners.tree.grow import Problem, Sapling
 from mlcli.learners.tree.learner import Tree
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.learners.tree.predictor import summed_answers
 from mlcli.learners.tree.ranks import ranks_of
 from mlcli.learners.tree.settings import Growth
+from mlcli.learners.tree.variants import RandomTree, drawn_count
+from mlcli.learners.tree.walk_kernel import Walker
 
 MOST_ATTRIBUTES_SHOWN = 10
+_GAIN_ROWS_PER_TREE = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class FittedForest(Bagged):
+    """`importance` is each attribute's gain on the rows that a tree did not draw."""
+
     trees: tuple[Nodes, ...]
     classes: int
     features: int
     out_of_bag: float | None
+    importance: Floats | None = None
+    rejects_unseen: bool = False
 
     @property
     def voters(self) -> int:
         return len(self.trees)
 
     def votes(self, data: Dataset, asked: Sequence[Bools] | None = None) -> Floats:
-        cells, rows = data.shared_features, data.cell_rows()
-        return summed_answers(self.trees, cells, rows, self.classes, asked=asked)
+        return summed_answers(
+            self.trees, data, self.classes, asked=asked, only_leaves=self.rejects_unseen
+        )
+
+    def predict(self, data: Dataset) -> Floats:
+        # A tree that rejects a row has no vote on it.
+        return as_shares(self.votes(data)) if self.rejects_unseen else super().predict(data)
 
     def check(self, schema: Schema) -> None:
         require(self.trees and self.classes == len(schema[-1].values), "the forest is malformed")
+        require(
+            self.importance is None or self.importance.shape == (len(schema) - 1,),
+            "the forest's importances do not fit the attributes",
+        )
         for nodes in self.trees:
             nodes.check(schema)
 
@@ -48,14 +65,12 @@ class FittedForest(Bagged):
 
     def describe(self, schema: Schema) -> Iterator[str]:
         yield f"Each node chose among {self.features} of the {len(schema) - 1} attributes."
-        use = np.sum(
-            [np.bincount(t.attribute + 1, t.weight, len(schema))[1:] for t in self.trees], 0
-        )
-        if use.any():
-            yield "Share of the tests that training rows passed through:"
-        for a in np.argsort(-use, kind="stable")[:MOST_ATTRIBUTES_SHOWN]:
-            if use[a]:
-                yield f"{use[a] / use.sum():7.1%}  {schema[a].name}"
+        if self.importance is None or not (total := self.importance.clip(0).sum()) > 0:
+            return
+        yield "Share of the gain on rows that a tree did not draw:"
+        for a in np.argsort(-self.importance, kind="stable")[:MOST_ATTRIBUTES_SHOWN]:
+            if self.importance[a] > 0:
+                yield f"{self.importance[a] / total:7.1%}  {schema[a].name}"
 
     @property
     def size(self) -> int:
@@ -71,6 +86,7 @@ class Forest(Learner):
     bias = "Many deep trees that err in different ways are right on average."
     parameters = "The trees, each grown on a bootstrap sample of the rows."
     predictor = FittedForest
+    takes_sparse = True
 
     trees: int = option(100, "How many trees", low=1, high=100_000)
     features: int | str | None = option(
@@ -85,21 +101,43 @@ class Forest(Learner):
     criterion: str = preset(Tree, "criterion", "gini")
     binary: bool = preset(Tree, "binary", True)
     missing: str = preset(Tree, "missing", "branch")
-    compat: str = compat_option("counts drawn attributes even where they cannot split the node")
+    extra: bool = option(
+        False, "Extremely randomised trees: each gets all rows, and a number offers one random cut"
+    )
+    sample: float = option(1.0, "A sample's size, as a share of the rows", above=0, high=1)
+    empty: str = preset(Tree, "empty", "parent")
+    min_variance: float = preset(RandomTree, "min_variance", 1e-3)
+    ties: str = preset(RandomTree, "ties", "declared")
+    compat: str = compat_option(
+        "grows WEKA's forest, always by information gain, with a branch per nominal value and "
+        "missing values shared; its regression depends on the class's unit"
+    )
+
+    def idle_options(self) -> dict[str, str]:
+        if self.compat == "weka":
+            return dict.fromkeys(("criterion", "binary", "missing"), "compat=weka decides it")
+        idle = dict.fromkeys(("min_variance", "ties"), "it is for compat=weka")
+        return idle | ({"sample": "with extra=true every tree gets all rows"} if self.extra else {})
+
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        if self.compat == "weka" and self.extra:
+            raise UsageError("WEKA has no extremely randomised trees; leave out compat or extra")
 
     def prepare(self, data: Dataset) -> None:
-        ranks_of(data)
+        if self.compat != "weka":
+            ranks_of(data)
 
     def complexity(self) -> float:
         return self.trees
 
     def fit(self, data: Dataset, context: Context) -> FittedForest:
         check_cells(len(data), self.trees, "a forest with a leaf per row and tree", data.source)
+        features = drawn_count(self.features, data)
+        if self.compat == "weka":
+            return self._fit_as_weka(data, features, context.seed)
         problem, data = Problem.of(data), data.labelled()
         data = data.take(np.argsort(data.cell_rows()).astype(np.int32))
-        width, classes = len(problem.nominal), problem.classes
-        wanted = width.bit_length() if self.features == "log2" else int(self.features or 0)
-        features = min(wanted or (math.isqrt(width) if classes else width), width)
         growth = Growth(
             self.criterion,
             self.min_leaf,
@@ -108,7 +146,7 @@ class Forest(Learner):
             binary=self.binary,
             shares_missing=self.missing == "share",
             features=features,
-            counts_every_draw=self.compat == "weka",
+            random_cuts=self.extra,
         )
 
         def grow(sample: Dataset, seed: int) -> Nodes:
@@ -117,6 +155,38 @@ class Forest(Learner):
 
         # A row's weight scales its draws; the lightest row drawn once can still fill a leaf.
         counted = data.reweighted(data.weights / data.weights.min())
-        trees, unseen = fit_on_samples(grow, counted, self.trees, context.seed)
-        forest = FittedForest(trees, classes, features, None)
-        return replace(forest, out_of_bag=forest.out_of_bag_loss(data, unseen))
+        if self.extra:
+            trees = fit_with_seeds(partial(grow, counted), self.trees, context.seed)
+            return self._forest(trees, data, features)
+        trees, unseen = fit_on_samples(grow, counted, self.trees, context.seed, self.sample)
+        forest = self._forest(trees, data, features)
+        loss = forest.out_of_bag_loss(data, unseen)
+        return replace(forest, out_of_bag=loss, importance=_gains(trees, data, unseen))
+
+    def _forest(self, trees: tuple[Nodes, ...], data: Dataset, features: int) -> FittedForest:
+        classes = len(data.class_attribute.values)
+        rejects = self.empty == "reject" and classes > 0
+        return FittedForest(trees, classes, features, None, rejects_unseen=rejects)
+
+    def _fit_as_weka(self, data: Dataset, features: int, seed: int) -> FittedForest:
+        from mlcli.learners.tree.weka_forest import weka_trees
+
+        trees, unseen = weka_trees(self, data, features, seed)
+        forest, labelled = self._forest(trees, data, features), data.is_labelled()
+        loss = forest.out_of_bag_loss(data.labelled(), [each[labelled] for each in unseen])
+        return replace(forest, out_of_bag=loss)
+
+
+def _gains(trees: Sequence[Nodes], data: Dataset, unseen: Sequence[Bools]) -> Floats:
+    """The fall in impurity, measured out of bag (Li and others, 2019), on a sample of those rows.
+
+    A test that only fits noise gains nothing there, however many values its attribute has.
+    """
+    gains, rows, target = np.zeros(len(data.attributes) - 1), data.cell_rows(), data.target
+    weights, squared = data.weights / data.weights.sum(), data.task == "regression"
+    for nodes, asked in zip(trees, unseen, strict=True):
+        own = row_numbers(asked)
+        own = own[:: 1 + len(own) // _GAIN_ROWS_PER_TREE]
+        walker = Walker(nodes, data)
+        walker.add_gains(rows[own], weights[own], target[own], nodes.parents(), squared, gains)
+    return gains

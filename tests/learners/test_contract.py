@@ -193,10 +193,6 @@ def test_numbers_that_would_overflow_are_refused(case):
             case.train(with_cells(data, lambda cells: cells[-1].fill(1e308)))
 
 
-def is_tree(case):
-    return LEARNERS[case.spec.partition(":")[0]].__module__.split(".")[2] in ("tree", "forest")
-
-
 def with_column(data, column):
     """A numeric column more, just before the class."""
     *features, target = data.attributes
@@ -241,9 +237,7 @@ def test_predictions_follow_the_unit_and_origin_of_the_class(case, factor, shift
 
 
 @pytest.mark.parametrize("value", [0.3, -1.7e9, 3e-300])
-def test_a_column_that_varies_in_its_last_bits_is_constant(case, value, request):
-    if is_tree(case):
-        request.applymarker(pytest.mark.xfail(reason="trees still cut between the last bits"))
+def test_a_column_that_varies_in_its_last_bits_is_constant(case, value):
     data, test = case.data(), with_column(case.data(seed=1), 1.1 * value)
     # The bits give the class away, so whatever can see them will use them.
     noisy = value + np.spacing(value) * np.floor(data.target)
@@ -257,7 +251,7 @@ def test_a_constant_column_changes_no_answer(case):
     found = case.output(model, with_column(test, 7.0))
     np.testing.assert_array_equal(case.output(model, with_column(test, -1e6)), found)
     # The number of attributes sets a forest's draws, and the distance that weighs a vote.
-    if not re.search("forest|votes=", case.spec):
+    if not re.search("forest|randomtree|votes=", case.spec):
         np.testing.assert_allclose(found, case.output(case.train(data), test), atol=1e-9)
 
 

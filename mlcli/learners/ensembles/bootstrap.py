@@ -34,10 +34,15 @@ def fit_on_samples(
         sample = data.reweighted(draws * data.weights).take(row_numbers(draws > 0))
         return fit(sample, own_seed), draws == 0
 
+    members, unseen = zip(*fit_with_seeds(fit_one, count, seed), strict=True)
+    return members, unseen
+
+
+def fit_with_seeds(fit: Callable[[int], Member], count: int, seed: int) -> tuple[Member, ...]:
+    """`fit(seed)` for `count` seeds, on threads."""
     random = Random(seed)
     seeds = [random.below(2**31 - 1) for _ in range(count)]
-    members, unseen = zip(*tracked(parallel_stream(fit_one, seeds), count, "members"), strict=True)
-    return members, unseen
+    return tuple(tracked(parallel_stream(fit, seeds), count, "members"))
 
 
 class Bagged(Predictor):

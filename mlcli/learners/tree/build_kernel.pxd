@@ -11,6 +11,7 @@ cdef class Builder:
     cdef Tasks open
     cdef double min_leaf, min_entropy
     cdef long long max_depth
+    cdef readonly Py_ssize_t most_tests
 
     cdef int _settle(self, int node, Py_ssize_t start, Py_ssize_t end, long long depth) except -1 nogil
     cdef double _entropy(self, int node) noexcept nogil

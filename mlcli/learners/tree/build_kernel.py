@@ -31,6 +31,7 @@ class Builder:
         self.tree, self.rows, self.open = tree, rows, Tasks()
         self.min_leaf, self.min_entropy = growth.min_leaf, growth.min_entropy
         self.max_depth = -1 if growth.max_depth is None else min(growth.max_depth, 2**62)
+        self.most_tests = growth.features or rows.nominal.shape[0]
         self._settle(0, 0, rows.top, 0)
 
     def next_batch(self, most_rows: cython.Py_ssize_t, most_nodes: cython.Py_ssize_t) -> Any:
@@ -47,7 +48,7 @@ class Builder:
             first -= 1
         self.open.size = first
         tasks = np.asarray(self.open.table)[:, first:end].copy()
-        return Batch(self.rows.rows, self.rows.weights, tasks, self.rows.nominal.shape[0])
+        return Batch(self.rows.rows, self.rows.weights, tasks, self.most_tests)
 
     def split(self, batch: Batch) -> None:
         """Give the nodes the tests that were chosen, and a child for each branch with rows."""
@@ -65,7 +66,7 @@ class Builder:
                     continue
                 node = cython.cast(cython.int, batch.node[i])
                 tree.attribute[node] = batch.chosen[i]
-                tree.cut[node] = batch.cut[i, batch.chosen[i]]
+                tree.cut[node] = batch.chosen_cut[i]
                 end = rows.top
                 tree.branch_out(node, rows, batch.start[i], batch.end[i])
                 for group in range(rows.groups):

@@ -1,17 +1,8 @@
 cimport cython
 
+from mlcli.learners.tree.rows_kernel cimport NodeRows
 
-@cython.final
-cdef class NodeRows:
-    cdef const double[::1] target
-    cdef int classes, size, present
-    cdef double total_weight
-    cdef int[::1] row, label, label_of_class, class_of_label
-    cdef double[::1] weight, amount, totals
-
-    cdef void load(self, const int[::1] rows, const double[::1] weights) noexcept nogil
-    cdef void _number_classes(self) noexcept nogil
-    cdef void _standardise(self) noexcept nogil
+cdef bint is_rounding(double low, double high) noexcept nogil
 
 
 @cython.final
@@ -19,12 +10,18 @@ cdef class Column:
     cdef const double[:, ::1] cells
     cdef const int[:, ::1] ranks, example
     cdef const int[::1] levels
+    cdef const unsigned char[::1] has_close
+    cdef bint is_sparse, joins_values
     cdef int attribute, size, known_rows
     cdef int[::1] rank, run, label, digit_starts
-    cdef double[::1] weight, amount, bin_weight, bin_amount
+    cdef double[::1] weight, amount, number, bin_weight, bin_amount
     cdef long long[:, ::1] keys
 
     cdef bint read(self, NodeRows node, int attribute) noexcept nogil
+    cdef double read_halves(self, NodeRows node, int attribute, double fraction) noexcept nogil
+    cdef double halve(self, double fraction) noexcept nogil
+    cdef inline double _cut_at(self, double low, double high, double fraction) noexcept nogil
+    cdef void _empty_bins(self, NodeRows node, int highest) noexcept nogil
     cdef double value(self, int entry) noexcept nogil
     cdef void join_close_values(self, double gap) noexcept nogil
     cdef void _count(self, NodeRows node) noexcept nogil

@@ -1,6 +1,6 @@
 """Putting a node's rows in the order of one attribute, for the criterion to sweep.
 
-This is the only part of the search for a test that reads the attributes.
+This is the only part of the search for a test that reads dense attributes.
 """
 
 # mypy: disable-error-code="valid-type, no-any-return"
@@ -8,79 +8,24 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.math import fabs
+
+from mlcli.core import rounding
+
+if cython.compiled:
+    from cython.cimports.mlcli.learners.tree.rows_kernel import NodeRows
+else:
+    from mlcli.learners.tree.rows_kernel import NodeRows
 
 MOST_BINS = cython.declare(cython.int, 1 << 16)
 MOST_DIGIT_BITS = cython.declare(cython.int, 11)
+ROUNDING = cython.declare(cython.double, rounding.ROUNDING)
+NO_CUT = cython.declare(cython.double, np.nan)
 
 
-class NodeRows:
-    """The `size` rows at one node. Each adds its `amount` to the `totals` of its `label`.
-
-    With classes, the amount is the row's weight, and the labels number the `present` classes, so
-    that a small node pays for no others. With a numeric target there is one label, and the amount
-    is the weight times the standardised target, so that no test depends on the target's unit.
-    """
-
-    def __init__(self, problem: Any, capacity: int) -> None:
-        self.target, self.classes = problem.target, problem.classes
-        self.row, self.label = np.empty(capacity, np.int32), np.zeros(capacity, np.int32)
-        self.weight = np.empty(capacity)
-        self.amount = self.weight
-        if not self.classes:
-            self.amount = np.empty(capacity)
-        self.totals = np.empty(self.classes + 1)
-        self.label_of_class = np.full(self.classes + 1, -1, np.int32)
-        self.class_of_label = np.empty(self.classes + 1, np.int32)
-
-    def load(
-        self, rows: cython.const[cython.int][::1], weights: cython.const[cython.double][::1]
-    ) -> None:
-        total: cython.double = 0
-        i: cython.Py_ssize_t
-        for i in range(rows.shape[0]):
-            self.row[i], self.weight[i] = rows[i], weights[i]
-            total += weights[i]
-        self.size, self.total_weight = cython.cast(cython.int, rows.shape[0]), total
-        if self.classes:
-            self._number_classes()
-        else:
-            self._standardise()
-
-    def _number_classes(self) -> None:
-        size: cython.int = self.size
-        present: cython.int = 0
-        i: cython.int
-        actual: cython.int
-        for i in range(size):
-            self.label[i] = cython.cast(cython.int, self.target[self.row[i]])
-        for i in range(size):
-            actual = self.label[i]
-            if self.label_of_class[actual] < 0:
-                self.label_of_class[actual], self.class_of_label[present] = present, actual
-                self.totals[present] = 0
-                present += 1
-            self.label[i] = self.label_of_class[actual]
-            self.totals[self.label[i]] += self.weight[i]
-        for i in range(present):
-            self.label_of_class[self.class_of_label[i]] = -1
-        self.present = present
-
-    def _standardise(self) -> None:
-        mean: cython.double = 0
-        squares: cython.double = 0
-        i: cython.int
-        for i in range(self.size):
-            self.amount[i] = self.target[self.row[i]]
-            mean += self.amount[i] * (self.weight[i] / self.total_weight)
-        for i in range(self.size):
-            self.amount[i] -= mean
-            squares += self.weight[i] * self.amount[i] * self.amount[i]
-        scale: cython.double = 1 / sqrt(squares / self.total_weight) if squares > 0 else 0
-        self.present, self.totals[0] = 1, 0
-        for i in range(self.size):
-            self.amount[i] *= self.weight[i] * scale
-            self.totals[0] += self.amount[i]
+def is_rounding(low: cython.double, high: cython.double) -> cython.bint:
+    """As in `core.rounding`: whether two numbers differ in their last bits at most."""
+    return high - low <= ROUNDING * fabs(high) and (high - low < 1 or fabs(high) >= 2.0**52)
 
 
 class Column:
@@ -89,18 +34,23 @@ class Column:
     An entry stands for one row or more with the same rank and `label`, and has their summed
     `weight` and `amount`. No cut may part two entries of one `run`, which is the rank unless
     `join_close_values` is used. `known_rows` counts the rows whose value is not missing.
+    Sparse data has no ranks to look values up by, so each entry comes with its `number`.
     """
 
-    def __init__(self, problem: Any, capacity: int, joins_values: bool) -> None:
+    def __init__(self, problem: Any, growth: Any, capacity: int) -> None:
         self.cells, self.ranks = problem.cells, problem.ranks.ranks
         self.example, self.levels = problem.ranks.example, problem.ranks.levels
+        self.is_sparse = problem.ranks.by_row is not None
+        self.has_close = problem.ranks.has_close.view(np.uint8)
+        joins = growth.min_gap > 0 or problem.ranks.has_close.any()
+        self.joins_values = joins and not growth.random_cuts
         # Counting writes one entry past the last.
         room = capacity + 1
         self.rank, self.label = np.empty(room, np.int32), np.empty(room, np.int32)
-        self.weight = np.empty(room)
-        self.bin_weight = np.zeros(min(MOST_BINS, 4 * room + 64))
+        self.weight, self.number = np.empty(room), np.empty(room)
+        self.bin_weight = np.zeros(max(min(MOST_BINS, 4 * room + 64), 3 * problem.classes))
         self.run, self.amount, self.bin_amount = self.rank, self.weight, self.bin_weight
-        if joins_values:
+        if self.joins_values:
             self.run = np.empty(room, np.int32)
         if not problem.classes:
             self.amount, self.bin_amount = np.empty(room), np.zeros(self.bin_weight.shape[0])
@@ -117,21 +67,79 @@ class Column:
             self._sort(node)
         return self.size > 0 and self.rank[0] != self.rank[self.size - 1]
 
+    def read_halves(
+        self, node: NodeRows, attribute: cython.int, fraction: cython.double
+    ) -> cython.double:
+        """Cut at this fraction of the numbers' range: those up to the cut get rank 1, the rest 2.
+
+        Returns the cut, or NaN if the numbers do not vary.
+        """
+        low: cython.double = 1.7976931348623157e308
+        high: cython.double = -low
+        present: cython.int = node.present
+        missing: cython.int = 0
+        i: cython.int
+        rank: cython.int
+        value: cython.double
+        for i in range(node.size):
+            value = self.cells[attribute, node.row[i]]
+            self.number[i] = value
+            low, high = value if value < low else low, value if value > high else high
+        cut: cython.double = self._cut_at(low, high, fraction)
+        if cut != cut:
+            return cut
+        for i in range(node.size):
+            rank = cython.cast(cython.int, self.number[i] == self.number[i]) + (
+                self.number[i] > cut
+            )
+            missing += rank == 0
+            self.bin_weight[rank * present + node.label[i]] += node.weight[i]
+            if not node.classes:
+                self.bin_amount[rank] += node.amount[i]
+        self.known_rows = node.size - missing
+        self._empty_bins(node, 2)
+        return cut
+
+    def halve(self, fraction: cython.double) -> cython.double:
+        """As `read_halves`, for entries that have been read and vary."""
+        first: cython.int = 0
+        i: cython.int
+        while self.rank[first] == 0:
+            first += 1
+        cut: cython.double = self._cut_at(self.value(first), self.value(self.size - 1), fraction)
+        for i in range(first, self.size):
+            self.rank[i] = 2 if self.value(i) > cut else 1
+        return cut
+
+    def _cut_at(
+        self, low: cython.double, high: cython.double, fraction: cython.double
+    ) -> cython.double:
+        if low >= high or is_rounding(low, high):
+            return NO_CUT
+        cut: cython.double = (1 - fraction) * low + fraction * high
+        return cut if low <= cut < high else low
+
     def value(self, entry: cython.int) -> cython.double:
         """The number that a known entry of a numeric attribute stands for."""
+        if self.is_sparse:
+            return self.number[entry]
         return self.cells[self.attribute, self.example[self.attribute, self.rank[entry] - 1]]
 
     def join_close_values(self, gap: cython.double) -> None:
-        """Start a new run only at a number that is more than `gap` above the one before it."""
+        """Start a new run only at a number more than `gap`, or than rounding, above the last."""
         run: cython.int = 0
         rank: cython.int = 0
         previous: cython.double = 0
         value: cython.double
         i: cython.int
+        if not gap and not self.has_close[self.attribute]:
+            for i in range(self.size):
+                self.run[i] = self.rank[i]
+            return
         for i in range(self.size):
             if self.rank[i] != rank:
                 rank, value = self.rank[i], self.value(i)
-                run += previous + gap < value
+                run += previous + gap < value if gap else not is_rounding(previous, value)
                 previous = value
             self.run[i] = run
 
@@ -139,21 +147,28 @@ class Column:
         """Make an entry per rank and label, from a histogram: quickest for few values."""
         a: cython.int = self.attribute
         present: cython.int = node.present
-        numeric: cython.bint = node.classes == 0
         known: cython.int = 0
-        size: cython.int = 0
         i: cython.int
         rank: cython.int
-        label: cython.int
         for i in range(node.size):
             rank = self.ranks[a, node.row[i]]
             known += rank != 0
             self.bin_weight[rank * present + node.label[i]] += node.weight[i]
-        if numeric:
+        if not node.classes:
             for i in range(node.size):
                 self.bin_amount[self.ranks[a, node.row[i]]] += node.amount[i]
-        i = 0
-        for rank in range(self.levels[a] + 1):
+        self.known_rows = known
+        self._empty_bins(node, self.levels[a])
+
+    def _empty_bins(self, node: NodeRows, highest: cython.int) -> None:
+        """Turn the histogram of the ranks up to `highest` into entries."""
+        present: cython.int = node.present
+        numeric: cython.bint = node.classes == 0
+        size: cython.int = 0
+        i: cython.int = 0
+        rank: cython.int
+        label: cython.int
+        for rank in range(highest + 1):
             for label in range(present):
                 # Every bin is written down, but only one with rows is kept: there is no branch.
                 self.rank[size], self.label[size] = rank, label
@@ -163,7 +178,7 @@ class Column:
                 size += self.bin_weight[i] > 0
                 self.bin_weight[i] = 0
                 i += 1
-        self.size, self.known_rows = size, known
+        self.size = size
 
     def _sort(self, node: NodeRows) -> None:
         """Make an entry per row, by sorting keys that hold the rank above the row's position."""

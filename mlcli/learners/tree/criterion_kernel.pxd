@@ -1,6 +1,7 @@
 cimport cython
 
-from mlcli.learners.tree.column_kernel cimport Column, NodeRows
+from mlcli.learners.tree.column_kernel cimport Column
+from mlcli.learners.tree.rows_kernel cimport NodeRows
 
 
 @cython.final

@@ -24,9 +24,11 @@ import numpy as np
 from cython.cimports.libc.math import log
 
 if cython.compiled:
-    from cython.cimports.mlcli.learners.tree.column_kernel import Column, NodeRows
+    from cython.cimports.mlcli.learners.tree.column_kernel import Column
+    from cython.cimports.mlcli.learners.tree.rows_kernel import NodeRows
 else:
-    from mlcli.learners.tree.column_kernel import Column, NodeRows
+    from mlcli.learners.tree.column_kernel import Column
+    from mlcli.learners.tree.rows_kernel import NodeRows
 
 LN2 = cython.declare(cython.double, 0.6931471805599453)
 EPSILON = cython.declare(cython.double, 1e-6)

@@ -29,7 +29,8 @@ _CELLS_WORTH_THREADS = 100_000
 class Problem:
     """What all trees on one training set share. Rows are numbered as in `cells`.
 
-    The class is `target`, whatever `cells` holds. `classes` is 0 for regression. `averaged` is
+    The class is `target`, whatever `cells` holds; sparse cells are in `ranks` instead.
+    `classes` is 0 for regression. `averaged` is
     false for an attribute with so many values that C4.5 leaves it out of the average gain.
     """
 
@@ -47,7 +48,7 @@ class Problem:
         many_valued = ranks.nominal & (0.3 * len(data) - ranks.levels < 1e-6)
         counts = np.arange(len(data) + 1.0)
         return Problem(
-            data.shared_features,
+            np.empty((0, 0)) if data.sparse else data.shared_features,
             _target_by_cell_row(data),
             ranks,
             ranks.nominal,
@@ -56,9 +57,22 @@ class Problem:
             counts * np.log(np.maximum(counts, 1)),
         )
 
+    def numbers(self, a: int, taken: Bools) -> Floats:
+        """The known values of a numeric attribute in the rows that are taken, ascending."""
+        ranks = self.ranks
+        if (columns := ranks.by_column) is None:
+            seen = np.zeros(ranks.levels[a] + 1, np.bool_)
+            seen[ranks.ranks[a][taken]] = True
+            column: Floats = self.cells[a]
+            return column.take(ranks.example[a, : ranks.levels[a]][seen[1:]])
+        cells = slice(columns.starts[a], columns.starts[a + 1])
+        stored = columns.values[cells][taken[columns.indices[cells]]]
+        zero = [0.0] if len(stored) < np.count_nonzero(taken) else []
+        return np.sort(np.append(stored[~np.isnan(stored)], zero))
+
 
 def _target_by_cell_row(data: Dataset) -> Floats:
-    target = np.empty(data.shared_features.shape[1])
+    target = np.empty(data.shared_count)
     target[slice(None) if data.shared_rows is None else data.shared_rows] = data.target
     return target
 
@@ -85,14 +99,17 @@ class Sapling:
     def _grow(self) -> None:
         builder = Builder(self._draft, self._partition(), self._growth)
         size, width = len(self._rows), len(self._problem.nominal)
-        worth_threads = not self._growth.features and size * width > _CELLS_WORTH_THREADS
+        reads_all = not self._growth.features and self._problem.ranks.by_row is None
+        worth_threads = reads_all and size * width > _CELLS_WORTH_THREADS
         threads = min(jobs(), width) if worth_threads else 1
         splitters = [Splitter(self._problem, self._growth, size) for _ in range(threads)]
 
         def try_share(batch: Batch, thread: int) -> None:
             splitters[thread].try_attributes(batch, thread, threads)
 
-        while batch := builder.next_batch(_BATCH_ROWS, 1 + _BATCH_SCORES // (width + 1)):
+        while batch := builder.next_batch(
+            _BATCH_ROWS, 1 + _BATCH_SCORES // (builder.most_tests + 1)
+        ):
             if threads > 1 and batch.row_count * width > _CELLS_WORTH_THREADS:
                 parallel_map(partial(try_share, batch), range(threads))
             else:
@@ -114,10 +131,9 @@ class Sapling:
         """Reduced-error pruning: a subtree stays only if it does better on the held-out rows."""
         nodes, squared = self.nodes(), not self._problem.classes
         losses = np.zeros((2, self._draft.size))
-        losses[:, self._draft.reachable()] = Walker(
-            nodes, held_out.shared_features
-        ).held_out_errors(
-            *in_cell_order(held_out), _target_by_cell_row(held_out), nodes.parents(), squared
+        held_out = held_out.labelled()
+        losses[:, self._draft.reachable()] = Walker(nodes, held_out).held_out_errors(
+            held_out.cell_rows(), held_out.weights, held_out.target, nodes.parents(), squared
         )
         as_leaf, ending = losses
         slack = 1e-12 * as_leaf[0] if squared else 1e-6
@@ -125,14 +141,14 @@ class Sapling:
 
     def lower_cuts(self, rows: Ints) -> None:
         """Move each threshold down to the nearest value among `rows`, as C4.5 does."""
-        cells, ranks, nodes = self._problem.cells, self._problem.ranks, self._draft.reachable()
+        ranks, nodes = self._problem.ranks, self._draft.reachable()
+        taken = np.zeros(len(self._problem.target), np.bool_)
+        taken[rows] = True
         attribute, cut = self._draft.tests()
         tested = attribute[nodes]
 
         def lower(a: int) -> None:
-            seen = np.zeros(ranks.levels[a] + 1, np.bool_)
-            seen[ranks.ranks[a].take(rows)] = True
-            values = cells[a].take(ranks.example[a, : ranks.levels[a]][seen[1:]])
+            values = self._problem.numbers(a, taken)
             testing = nodes[tested == a]
             cut[testing] = values[values.searchsorted(cut[testing], "right") - 1]
 

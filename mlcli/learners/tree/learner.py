@@ -23,6 +23,7 @@ class Tree(Learner):
     bias = "Prefers small trees that test the most informative attributes first, one at a time."
     parameters = "A test in each node, and the class counts or the mean in each leaf."
     predictor = FittedTree
+    takes_sparse = True
 
     criterion: str = option(
         "gain_ratio",

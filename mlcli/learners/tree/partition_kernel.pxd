@@ -14,7 +14,12 @@ cdef class Tasks:
 cdef class Partition:
     cdef const double[:, ::1] cells
     cdef const unsigned char[::1] nominal
-    cdef bint binary, shares_missing
+    # Sparse data: its columns, and the one line of `cells`, into which they are spread.
+    cdef const long long[::1] column_start
+    cdef const int[::1] column_row
+    cdef const double[::1] column_value
+    cdef double[::1] spread
+    cdef bint is_sparse, binary, shares_missing
     # The stack.
     cdef Py_ssize_t top
     cdef int[::1] rows
@@ -33,8 +38,9 @@ cdef class Partition:
         self, int attribute, double cut, int branch, Py_ssize_t start, Py_ssize_t end
     ) except -1 nogil
     cdef void move_to_top(self, Py_ssize_t start, Py_ssize_t end) noexcept nogil
-    cdef inline int _branch_of(self, int attribute, double cut, int row) noexcept nogil
-    cdef int _halve(self, int attribute, double cut, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef int _line_of(self, int attribute, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    cdef inline int _branch_of(self, int attribute, double cut, double value) noexcept nogil
+    cdef int _halve(self, int line, double cut, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     cdef void _find_groups(self, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef void _order_groups(self) noexcept nogil
     cdef void _share_missing(self, Py_ssize_t start, Py_ssize_t end, double known) noexcept nogil

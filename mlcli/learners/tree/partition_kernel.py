@@ -59,6 +59,12 @@ class Partition:
     def __init__(self, problem: Any, growth: Any, rows: Any, weights: Any) -> None:
         self.cells, self.nominal = problem.cells, problem.nominal.view(np.uint8)
         self.binary, self.shares_missing = growth.binary, growth.shares_missing
+        columns = problem.ranks.by_column
+        self.is_sparse = columns is not None
+        if self.is_sparse:
+            self.column_start, self.column_row = columns.starts, columns.indices
+            self.column_value, self.spread = columns.values, np.empty(columns.width)
+            self.cells = np.asarray(self.spread).reshape(1, columns.width)
         self.top = len(rows)
         self.rows, self.weights = longer(rows, 2 * self.top), longer(weights, 2 * self.top)
         self.row_slot = np.empty(self.top, np.int32)
@@ -78,7 +84,8 @@ class Partition:
 
         Sets the number of `groups`, and each one's `group_branch` and `group_end`.
         """
-        if not self.nominal[attribute] and self._halve(attribute, cut, start, end):
+        line: cython.int = self._line_of(attribute, start, end)
+        if not self.nominal[attribute] and self._halve(line, cut, start, end):
             return 0
         known: cython.double = 0
         place: cython.Py_ssize_t = self.top
@@ -86,7 +93,9 @@ class Partition:
         group: cython.int
         slot: cython.int
         for i in range(start, end):
-            self.row_slot[i - start] = self._branch_of(attribute, cut, self.rows[i]) + 1
+            self.row_slot[i - start] = (
+                self._branch_of(attribute, cut, self.cells[line, self.rows[i]]) + 1
+            )
         self._find_groups(start, end)
         shared: cython.Py_ssize_t = self.slot_rows[0] if self.shares_missing else 0
         for group in range(self.groups):
@@ -123,11 +132,12 @@ class Partition:
         end: cython.Py_ssize_t,
     ) -> cython.int:
         """Stack the rows that do not take this branch of the test."""
+        line: cython.int = self._line_of(attribute, start, end)
         i: cython.Py_ssize_t
         self._reserve(end - start)
         for i in range(start, end):
             self.rows[self.top], self.weights[self.top] = self.rows[i], self.weights[i]
-            self.top += self._branch_of(attribute, cut, self.rows[i]) != branch
+            self.top += self._branch_of(attribute, cut, self.cells[line, self.rows[i]]) != branch
         return 0
 
     def move_to_top(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> None:
@@ -138,8 +148,22 @@ class Partition:
             self.weights[self.top + i] = self.weights[start + i]
         self.top += end - start
 
-    def _branch_of(self, attribute: cython.int, cut: cython.double, row: cython.int) -> cython.int:
-        value: cython.double = self.cells[attribute, row]
+    def _line_of(
+        self, attribute: cython.int, start: cython.Py_ssize_t, end: cython.Py_ssize_t
+    ) -> cython.int:
+        """The line of `cells` that has these rows' values. A sparse column is spread out first."""
+        i: cython.Py_ssize_t
+        if not self.is_sparse:
+            return attribute
+        for i in range(start, end):
+            self.spread[self.rows[i]] = 0
+        for i in range(self.column_start[attribute], self.column_start[attribute + 1]):
+            self.spread[self.column_row[i]] = self.column_value[i]
+        return 0
+
+    def _branch_of(
+        self, attribute: cython.int, cut: cython.double, value: cython.double
+    ) -> cython.int:
         if value != value:
             return MISSING
         if not self.nominal[attribute]:
@@ -150,7 +174,7 @@ class Partition:
 
     def _halve(
         self,
-        attribute: cython.int,
+        line: cython.int,
         cut: cython.double,
         start: cython.Py_ssize_t,
         end: cython.Py_ssize_t,
@@ -166,7 +190,7 @@ class Partition:
         high: cython.int
         value: cython.double
         for i in range(start, end):
-            value = self.cells[attribute, self.rows[i]]
+            value = self.cells[line, self.rows[i]]
             high = cython.cast(cython.int, value > cut)
             self.row_slot[i - start] = high
             highs += high

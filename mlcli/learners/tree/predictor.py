@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.core.arrays import Bools, Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
@@ -22,8 +22,7 @@ MOST_PATHS = 3
 
 def summed_answers(
     trees: Sequence[Nodes],
-    cells: Floats,
-    rows: Ints,
+    data: Dataset,
     classes: int,
     *,
     asked: Sequence[Bools] | None = None,
@@ -34,13 +33,14 @@ def summed_answers(
 
     `asked` says, for each tree, which rows it answers for.
     """
+    rows = data.cell_rows()
     out = np.zeros((len(rows), classes) if classes else len(rows))
 
     def walk(block: slice) -> None:
         places = np.arange(block.start, block.stop, dtype=np.int32)
         for number, nodes in enumerate(trees):
             own = places if asked is None else places[asked[number][block]]
-            walker = Walker(nodes, cells)
+            walker = Walker(nodes, data)
             if classes:
                 walker.add_probabilities(rows[own], own, out, laplace, only_leaves)
             else:
@@ -74,8 +74,7 @@ class FittedTree(Predictor):
     def predict(self, data: Dataset) -> Floats:
         return summed_answers(
             [self.nodes],
-            data.shared_features,
-            data.cell_rows(),
+            data,
             self.classes,
             laplace=self.laplace,
             only_leaves=self.rejects_unseen,
@@ -106,7 +105,7 @@ class FittedTree(Predictor):
         return len(self.nodes) + len(self.nodes.tally_label) * (self.classes if self.laplace else 1)
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
-        outline, walker = Outline(self.nodes, schema), Walker(self.nodes, data.shared_features)
+        outline, walker = Outline(self.nodes, schema), Walker(self.nodes, data)
         parents: list[int] = self.nodes.parents().tolist()
         told: dict[int, str] = {}
 

@@ -4,6 +4,11 @@
 import cython
 import numpy as np
 
+if cython.compiled:
+    from cython.cimports.mlcli.learners.tree.column_kernel import is_rounding
+else:
+    from mlcli.learners.tree.column_kernel import is_rounding
+
 MOST_WHOLE_VALUES = cython.declare(cython.int, 4096)
 
 
@@ -12,8 +17,9 @@ def rank_sorted(
     order: cython.const[cython.Py_ssize_t][::1],
     ranks: cython.int[::1],
     example: cython.int[::1],
-) -> int:
-    """Rank from the order that sorts the column. Returns the highest rank."""
+) -> tuple[int, bool]:
+    """Rank from the order that sorts the column. Returns the highest rank, and `has_close`."""
+    close: cython.bint = False
     level: cython.int = 0
     previous: cython.double = 0
     value: cython.double
@@ -26,10 +32,11 @@ def rank_sorted(
                 continue
             if level == 0 or value != previous:
                 example[level] = cython.cast(cython.int, order[i])
+                close |= level > 0 and is_rounding(previous, value)
                 level += 1
                 previous = value
             ranks[order[i]] = level
-    return level
+    return level, close
 
 
 def rank_few(

@@ -8,7 +8,8 @@ class Growth:
     """The options of `Tree`, and some for forests and for WEKA's variants.
 
     No cut parts two numbers within `min_gap`. A node draws `features` attributes at random, or with
-    0 sees them all. One that cannot split the node is not counted, unless `counts_every_draw`.
+    0 sees them all. One that cannot split the node is not counted. With `random_cuts`, a number
+    offers just one cut, at random.
     """
 
     criterion: str
@@ -21,5 +22,5 @@ class Growth:
     mdl: bool = False
     min_gap: float = 0.0
     features: int = 0
-    counts_every_draw: bool = False
+    random_cuts: bool = False
     seed: int = 0

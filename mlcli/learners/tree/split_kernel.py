@@ -12,11 +12,17 @@ import numpy as np
 from cython.cimports.libc.math import log
 
 if cython.compiled:
-    from cython.cimports.mlcli.learners.tree.column_kernel import Column, NodeRows
+    from cython.cimports.mlcli.learners.tree.column_kernel import Column
     from cython.cimports.mlcli.learners.tree.criterion_kernel import Criterion
+    from cython.cimports.mlcli.learners.tree.draw_kernel import Draws
+    from cython.cimports.mlcli.learners.tree.rows_kernel import NodeRows
+    from cython.cimports.mlcli.learners.tree.stored_kernel import StoredCells
 else:
-    from mlcli.learners.tree.column_kernel import Column, NodeRows
+    from mlcli.learners.tree.column_kernel import Column
     from mlcli.learners.tree.criterion_kernel import Criterion
+    from mlcli.learners.tree.draw_kernel import Draws
+    from mlcli.learners.tree.rows_kernel import NodeRows
+    from mlcli.learners.tree.stored_kernel import StoredCells
 
 EPSILON = cython.declare(cython.double, 1e-6)
 NO_TEST = cython.declare(cython.double, -1e300)
@@ -25,8 +31,8 @@ NO_TEST = cython.declare(cython.double, -1e300)
 class Batch:
     """Nodes that wait for a test. The i-th has the `rows` from `start[i]` up to `end[i]`.
 
-    Splitters fill in the `gain`, `score` and `cut` of its best test on each attribute, and then
-    the attribute that is `chosen`, or -1 for none.
+    Splitters list its `tests`, the best on each `attribute`, with their `gain`, `score` and `cut`.
+    Then they fill in the attribute that is `chosen`, or -1 for none, and the `chosen_cut`.
     """
 
     def __init__(
@@ -34,14 +40,16 @@ class Batch:
         rows: cython.const[cython.int][::1],
         weights: cython.const[cython.double][::1],
         tasks: cython.longlong[:, ::1],
-        attributes: int,
+        most_tests: int,
     ) -> None:
         self.rows, self.weights, self.size = rows, weights, tasks.shape[1]
         self.node, self.start, self.end, self.depth = tasks[0], tasks[1], tasks[2], tasks[3]
         self.row_count = self.end[self.size - 1] - self.start[0]
-        found: cython.double[:, :, ::1] = np.empty((3, self.size, attributes))
+        found: cython.double[:, :, ::1] = np.empty((3, self.size, most_tests))
         self.gain, self.score, self.cut = found[0], found[1], found[2]
-        self.chosen = np.empty(self.size, np.int32)
+        self.attribute = np.empty((self.size, most_tests), np.int32)
+        self.tests, self.chosen = np.empty(self.size, np.int32), np.empty(self.size, np.int32)
+        self.chosen_cut = np.empty(self.size)
 
 
 class Splitter:
@@ -49,7 +57,7 @@ class Splitter:
 
     def __init__(self, problem: Any, growth: Any, capacity: int) -> None:
         self.node = NodeRows(problem, capacity)
-        self.column = Column(problem, capacity, growth.min_gap > 0)
+        self.column = Column(problem, growth, capacity)
         self.criterion = Criterion(problem, growth)
         self.nominal = problem.nominal.view(np.uint8)
         self.averaged = problem.averaged.view(np.uint8)
@@ -59,32 +67,33 @@ class Splitter:
             growth.min_gain,
             growth.min_gap,
         )
-        self.features, self.counts_every_draw = growth.features, growth.counts_every_draw
-        self.seed = growth.seed
-        self.drawn = np.empty(self.nominal.shape[0], np.int32)
+        self.random_cuts, self.draws = growth.random_cuts, Draws(len(problem.nominal), growth)
+        if self.column.is_sparse:
+            self.stored = StoredCells(problem, growth, capacity)
 
     def try_attributes(self, batch: Batch, first: cython.int, step: cython.int) -> None:
-        """Find each node's best test on every `step`-th attribute, or on some drawn at random."""
+        """Find each node's best test on every `step`-th attribute, or on some drawn at random.
+
+        A `step` above 1 lets threads share the attributes of dense data, if none are drawn.
+        """
         i: cython.Py_ssize_t
         start: cython.Py_ssize_t
         end: cython.Py_ssize_t
-        attribute: cython.int
         with cython.nogil:
             for i in range(batch.size):
                 start, end = batch.start[i], batch.end[i]
                 self.node.load(batch.rows[start:end], batch.weights[start:end])
-                if self.features:
-                    self._try_drawn(batch, i)
-                    continue
-                attribute = first
-                while attribute < self.nominal.shape[0]:
-                    self._try(batch, i, attribute)
-                    attribute += step
+                self.draws.begin(batch.node[i])
+                if self.column.is_sparse:
+                    self.stored.load(self.node, self.draws)
+                self._try_node(batch, i, first, step)
+                if self.column.is_sparse:
+                    self.stored.unload(self.node)
 
     def choose(self, batch: Batch) -> None:
-        """Give each node the attribute with the highest score, the first of equals."""
+        """Give each node the test with the highest score, the first of equals."""
         i: cython.Py_ssize_t
-        attribute: cython.int
+        test: cython.int
         least_gain: cython.double
         to_beat: cython.double
         with cython.nogil:
@@ -92,55 +101,57 @@ class Splitter:
                 batch.chosen[i] = -1
                 least_gain = self._least_gain(batch, i) if self.criterion.by_ratio else -1
                 to_beat = self.min_gain if self.min_gain > 0 else -1
-                for attribute in range(self.nominal.shape[0]):
-                    if (
-                        batch.gain[i, attribute] >= least_gain
-                        and batch.score[i, attribute] > to_beat
-                    ):
-                        to_beat = batch.score[i, attribute] + self.criterion.tolerance
-                        batch.chosen[i] = attribute
+                for test in range(batch.tests[i]):
+                    if batch.gain[i, test] >= least_gain and batch.score[i, test] > to_beat:
+                        to_beat = batch.score[i, test] + self.criterion.tolerance
+                        batch.chosen[i] = batch.attribute[i, test]
+                        batch.chosen_cut[i] = batch.cut[i, test]
 
     def _least_gain(self, batch: Batch, i: cython.Py_ssize_t) -> cython.double:
         """About the average gain, which a test needs: a lopsided one has a high ratio without."""
         total: cython.double = 0
         tests: cython.int = 0
-        attribute: cython.int
-        for attribute in range(self.nominal.shape[0]):
-            if batch.gain[i, attribute] > NO_TEST and self.averaged[attribute]:
-                total += batch.gain[i, attribute]
+        test: cython.int
+        for test in range(batch.tests[i]):
+            if batch.gain[i, test] > NO_TEST and self.averaged[batch.attribute[i, test]]:
+                total += batch.gain[i, test]
                 tests += 1
         return total / tests - 1e-3 if tests else -NO_TEST
 
-    def _try_drawn(self, batch: Batch, i: cython.Py_ssize_t) -> None:
-        """Draw attributes until `features` of them can split the node (Breiman, 2001).
+    def _try_node(
+        self, batch: Batch, i: cython.Py_ssize_t, first: cython.int, step: cython.int
+    ) -> None:
+        """Try attributes until the batch has no room for more tests.
 
-        The draws are a Fisher-Yates shuffle, by a congruential generator seeded for this node.
+        In a forest, that is when enough of those drawn can split the node (Breiman, 2001).
         """
-        count: cython.int = cython.cast(cython.int, self.drawn.shape[0])
-        mask: cython.ulonglong = 0xFFFFFFFFFFFFFFFF
-        multiplier: cython.ulonglong = 6364136223846793005
-        state: cython.ulonglong = self.seed + cython.cast(cython.ulonglong, batch.node[i])
-        usable: cython.int = 0
-        draw: cython.int
-        other: cython.int
-        for draw in range(count):
-            self.drawn[draw], batch.gain[i, draw] = draw, NO_TEST
-        state = state * multiplier & mask
-        for draw in range(count):
-            state = ((state ^ (state >> 29)) * multiplier + 1) & mask
-            other = draw + cython.cast(cython.int, (state >> 32) * (count - draw) >> 32)
-            self.drawn[draw], self.drawn[other] = self.drawn[other], self.drawn[draw]
-            self._try(batch, i, self.drawn[draw])
-            if self.gain > NO_TEST:
-                # Among equal scores the first drawn wins, so that no column is favoured.
-                batch.score[i, self.drawn[draw]] -= 4 * self.criterion.tolerance * usable
-                usable += 1
-            if usable and (draw + 1 if self.counts_every_draw else usable) >= self.features:
-                break
+        listed: cython.bint = self.column.is_sparse and self.stored.listed
+        places: cython.longlong = self.stored.count if listed else self.draws.places
+        room: cython.int = cython.cast(cython.int, batch.gain.shape[1])
+        place: cython.longlong = first
+        test: cython.int = first
+        attribute: cython.int
+        while place < places and test < room:
+            attribute = self.stored.attributes[place] if listed else self.draws.attribute_at(place)
+            place += step
+            if attribute < 0:
+                continue
+            self._try(attribute)
+            if self.gain > NO_TEST or step > 1:
+                batch.attribute[i, test], batch.cut[i, test] = attribute, self.cut
+                batch.gain[i, test], batch.score[i, test] = self.gain, self.score
+                test += step
+        batch.tests[i] = room if step > 1 else test
 
-    def _try(self, batch: Batch, i: cython.Py_ssize_t, attribute: cython.int) -> None:
+    def _try(self, attribute: cython.int) -> None:
         self.gain, self.score, self.cut = NO_TEST, NO_TEST, 0
-        if self.column.read(self.node, attribute):
+        if self.random_cuts and not self.nominal[attribute]:
+            self._try_random_cut(attribute)
+        elif (
+            self.stored.read(self.node, attribute, self.column)
+            if self.column.is_sparse
+            else self.column.read(self.node, attribute)
+        ):
             self.criterion.begin(self.node, self.column)
             if not self.nominal[attribute]:
                 self._try_threshold(self.criterion, self.column)
@@ -148,8 +159,20 @@ class Splitter:
                 self._try_value_against_rest(self.criterion, self.column)
             else:
                 self._try_branch_per_value(self.criterion, self.column)
-        batch.gain[i, attribute], batch.score[i, attribute] = self.gain, self.score
-        batch.cut[i, attribute] = self.cut
+
+    def _try_random_cut(self, attribute: cython.int) -> None:
+        """One cut, uniform over the range of the node's numbers (Geurts and others, 2006)."""
+        if not self.column.is_sparse:
+            self.cut = self.column.read_halves(self.node, attribute, self.draws.fraction(attribute))
+        elif self.stored.read(self.node, attribute, self.column):
+            self.cut = self.column.halve(self.draws.fraction(attribute))
+        else:
+            return
+        if self.cut == self.cut:
+            self.criterion.begin(self.node, self.column)
+            if self.criterion.best_cut(self.column, self.min_leaf - EPSILON, False) >= 0:
+                self.gain = self.criterion.cut_gain
+                self.score = self.criterion.score_two_way(self.gain)
 
     def _try_threshold(self, criterion: Criterion, column: Column) -> None:
         """The test `value <= cut` with the highest gain, cutting halfway between two values.
@@ -165,7 +188,7 @@ class Splitter:
                 least = min(tenth, 25)
             if 2 * least - column.known_rows > EPSILON:
                 return
-        if self.min_gap:
+        if column.joins_values:
             column.join_close_values(self.min_gap)
         last: cython.int = criterion.best_cut(column, least - EPSILON, self.min_gain > 0)
         if last < 0:

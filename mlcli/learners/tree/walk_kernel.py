@@ -13,7 +13,10 @@ PARTY = cython.declare(cython.int, 256)
 @cython.final
 @cython.cclass
 class Walker:
-    """Takes `Nodes` that have passed their check. Holds one thread's scratch space."""
+    """Takes `Nodes` that have passed their check. Holds one thread's scratch space.
+
+    Rows are numbered as in the data's shared cells.
+    """
 
     attribute: cython.const[cython.int][::1]
     cut: cython.const[cython.double][::1]
@@ -32,6 +35,12 @@ class Walker:
     shares_missing: cython.bint
     cells: cython.const[cython.double][:, ::1]
     rows: cython.const[cython.int][::1]
+    # Sparse data, and the values of the row that is walking.
+    is_sparse: cython.bint
+    row_start: cython.const[cython.longlong][::1]
+    row_attribute: cython.const[cython.int][::1]
+    row_value: cython.const[cython.double][::1]
+    spread: cython.double[::1]
     # Where `_reach` found that a row ends, with what share of it; and where it has yet to go.
     ends: cython.int[::1]
     end_shares: cython.double[::1]
@@ -41,7 +50,7 @@ class Walker:
     ahead: cython.int[::1]
     party: cython.int[::1]
 
-    def __init__(self, nodes: Any, cells: Any) -> None:
+    def __init__(self, nodes: Any, data: Any) -> None:
         self.attribute, self.cut, self.first = nodes.attribute, nodes.cut, nodes.first
         self.branch, self.weight, self.answer = nodes.branch, nodes.weight, nodes.answer
         self.has_shares = nodes.share is not None
@@ -49,7 +58,13 @@ class Walker:
         self.tally_start, self.tally_label = nodes.tally_start, nodes.tally_label
         self.tally_weight, self.nominal = nodes.tally_weight, nodes.nominal.view(np.uint8)
         self.binary, self.shares_missing = nodes.binary, nodes.shares_missing
-        self.cells, self.only_thresholds = cells, nodes.only_thresholds
+        self.only_thresholds, self.is_sparse = nodes.only_thresholds, data.sparse is not None
+        if self.is_sparse:
+            matrix = data.shared_matrix()
+            self.row_start, self.row_attribute = matrix.starts, matrix.indices
+            self.row_value, self.spread = matrix.values, np.zeros(matrix.width)
+        else:
+            self.cells = data.shared_features
         self.ahead, self.party = np.empty((2, PARTY), np.int32)
         self.ends, self.forks = np.empty((2, len(nodes.attribute)), np.int32)
         self.end_shares, self.fork_shares = np.empty((2, len(nodes.attribute)))
@@ -123,9 +138,22 @@ class Walker:
     @cython.exceptval(check=False)
     def _reach_next(self, i: cython.Py_ssize_t) -> cython.int:
         """`_reach` for `rows[i]`, where `i` counts up from 0."""
+        if self.is_sparse:
+            self._spread_row(self.rows[i], True)
+            found: cython.int = self._reach(self.rows[i], 0)
+            self._spread_row(self.rows[i], False)
+            return found
         if i & (PARTY - 1) == 0:
             self._run_ahead(i)
         return self._reach(self.rows[i], self.ahead[i & (PARTY - 1)])
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _spread_row(self, row: cython.int, present: cython.bint) -> cython.void:
+        cell: cython.Py_ssize_t
+        for cell in range(self.row_start[row], self.row_start[row + 1]):
+            self.spread[self.row_attribute[cell]] = self.row_value[cell] if present else 0
 
     @cython.cfunc
     @cython.inline
@@ -136,12 +164,14 @@ class Walker:
         found: cython.int = 0
         forks: cython.int = 0
         share: cython.double = 1
+        tested: cython.int
         child: cython.int
         value: cython.double
         while True:
             forked: cython.bint = False
             while self.attribute[node] >= 0:
-                value = self.cells[self.attribute[node], row]
+                tested = self.attribute[node]
+                value = self.spread[tested] if self.is_sparse else self.cells[tested, row]
                 if value != value and self.shares_missing:
                     for child in range(self.first[node + 1] - 1, self.first[node] - 1, -1):
                         value = self.share[child] / (1 if self.has_shares else self.weight[node])
@@ -162,7 +192,8 @@ class Walker:
             node, share = self.forks[forks], self.fork_shares[forks]
 
     def ends_of(self, row: cython.int) -> list[tuple[int, float]]:
-        return [(self.ends[i], self.end_shares[i]) for i in range(self._reach(row, 0))]
+        self.rows = np.array([row], np.int32)
+        return [(self.ends[i], self.end_shares[i]) for i in range(self._reach_next(0))]
 
     def add_probabilities(
         self,
@@ -190,7 +221,7 @@ class Walker:
                     if laplace:
                         for j in range(out.shape[1]):
                             out[places[i], j] += self.end_shares[end] * (
-                                self._smoothed(node, j) / total
+                                (self._tally(node, j) + 1) / total
                             )
                         continue
                     for j in range(self.tally_start[node], self.tally_start[node + 1]):
@@ -201,12 +232,12 @@ class Walker:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _smoothed(self, node: cython.int, label: cython.Py_ssize_t) -> cython.double:
+    def _tally(self, node: cython.int, label: cython.Py_ssize_t) -> cython.double:
         i: cython.Py_ssize_t
         for i in range(self.tally_start[node], self.tally_start[node + 1]):
             if self.tally_label[i] == label:
-                return self.tally_weight[i] + 1
-        return 1
+                return self.tally_weight[i]
+        return 0
 
     def add_means(
         self,
@@ -243,7 +274,7 @@ class Walker:
                 for end in range(self._reach_next(i)):
                     node = self.ends[end]
                     while node >= 0:
-                        miss = targets[rows[i]] - self.answer[node]
+                        miss = targets[i] - self.answer[node]
                         miss = miss * miss if squared else cython.cast(cython.double, miss != 0)
                         miss *= weights[i] * self.end_shares[end]
                         as_leaf[node] += miss
@@ -251,3 +282,44 @@ class Walker:
                             ending[node] += miss
                         node = parents[node]
         return np.asarray(as_leaf), np.asarray(ending)
+
+    def add_gains(
+        self,
+        rows: cython.const[cython.int][::1],
+        weights: cython.const[cython.double][::1],
+        targets: cython.const[cython.double][::1],
+        parents: cython.const[cython.int][::1],
+        squared: cython.bint,
+        gains: cython.double[::1],
+    ) -> None:
+        """Credit each attribute with how far its tests move these rows' answers toward the truth.
+
+        A step earns the rise in the true class's probability, or the change in the mean times the
+        error before it. On training rows, these add up to the fall in impurity.
+        """
+        i: cython.Py_ssize_t
+        end: cython.int
+        node: cython.int
+        parent: cython.int
+        after: cython.double
+        before: cython.double
+        self.rows = rows
+        with cython.nogil:
+            for i in range(rows.shape[0]):
+                for end in range(self._reach_next(i)):
+                    node = self.ends[end]
+                    before = self._belief(node, targets[i], squared)
+                    while node:
+                        parent, after = parents[node], before
+                        before = self._belief(parent, targets[i], squared)
+                        after = (after - before) * (targets[i] - before if squared else 1)
+                        gains[self.attribute[parent]] += weights[i] * self.end_shares[end] * after
+                        node = parent
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _belief(self, node: cython.int, label: cython.double, mean: cython.bint) -> cython.double:
+        if mean:
+            return self.answer[node]
+        return self._tally(node, cython.cast(cython.int, label)) / self.weight[node]

@@ -52,6 +52,7 @@ class Grower:
     missing_right: cython.uchar[::1]
     subset: cython.int[:, ::1]
     gain: cython.double[::1]
+    right_share: cython.double[::1]
     value: cython.double[::1]
     # What the workers are to do.
     step: cython.int
@@ -70,6 +71,7 @@ class Grower:
         self.first, self.leaf, self.column = trees.first, trees.leaf, trees.column
         self.cut, self.missing_right = trees.cut, trees.missing_right.view(np.uint8)
         self.subset, self.gain, self.value = trees.subset, trees.gain, trees.value
+        self.right_share = trees.right_share
         self._take(PREDICT, len(problem.target))
 
     def run(self, training: cython.double[::1], held_out: cython.double[::1]) -> None:
@@ -133,6 +135,8 @@ class Grower:
             self.subset[split, word] = self.splitter.subset[leaf, word]
             self.subset[split, word] *= self.router.nominal[self.column[split]]
         self.totals[new_leaf] = self.totals[leaf] - self.splitter.left[leaf]
+        self.right_share[split] = hessian_of(self.totals[new_leaf])
+        self.right_share[split] /= hessian_of(self.totals[leaf])
         self.totals[leaf] = self.splitter.left[leaf]
 
     @cython.cfunc

@@ -11,6 +11,20 @@ if cython.compiled:
 else:
     from mlcli.learners.boost.routing_kernel import Router
 
+CACHED_ROWS = cython.declare(cython.int, 30_000)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _fetch(by_row: cython.const[cython.uchar][:, ::1], rows: cython.int[::1]) -> cython.uchar:
+    """Bring the rows into the cache, in a loop so short that the waits for memory overlap."""
+    touched: cython.uchar = 0
+    i: cython.Py_ssize_t
+    for i in range(rows.shape[0]):
+        touched |= by_row[rows[i], 0] | by_row[rows[i], by_row.shape[1] - 1]
+    return touched
+
 
 @cython.cfunc
 @cython.nogil
@@ -119,6 +133,8 @@ class Leaves:
         i: cython.Py_ssize_t
         cell: cython.Py_ssize_t
         amount: cython.longlong
+        if self.dense_slot.shape[0] and self.rows.shape[0] > CACHED_ROWS:
+            self.spare_rows[worker, 0] = _fetch(self.by_row, self.rows[start:end])
         _tally_dense(
             sums, self.by_row, self.dense_slot, self.rows[start:end], self.packed[start:end]
         )

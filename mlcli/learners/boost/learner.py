@@ -1,5 +1,6 @@
 """Gradient-boosted trees (Friedman, 2001), grown from histograms with Newton steps."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,8 +9,10 @@ import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset, Task
+from mlcli.core.errors import note
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import option
+from mlcli.core.random_kernel import Random
 from mlcli.learners.boost.binned import Binned
 from mlcli.learners.boost.binning import MOST_MARKS, Bins
 from mlcli.learners.boost.outputs import Outputs
@@ -19,9 +22,16 @@ from mlcli.learners.boost.trees import MOST_LEAVES, Trees
 from mlcli.learners.stopping import Watch, hold_out
 
 HELD_OUT_SHARE = 0.2
-EXTRA = 1.2
-TOL = 1e-4
+MOST_HELD_OUT = 10_000
 FEWEST_TO_HOLD_OUT = 50
+REFIT_SHARE = 0.05
+"""Holding out more than this loses enough to be worth a second fit, on all the rows."""
+REFIT_ROUNDS = 1.2
+"""More rows bear more rounds."""
+LEAST_PROGRESS = 1e-4
+"""As a share of the squared error before any tree."""
+MANY_ROWS = 100_000
+MANY_CLASSES = 100
 
 
 @dataclass(frozen=True)
@@ -46,15 +56,23 @@ class Boost(Learner):
         "none grows every tree on all rows",
         low=1,
     )
-    min_leaf: float = option(3.0, "About the fewest rows in a leaf", low=0)
-    ridge: float = option(1.0, "Shrinks the values of leaves with few rows", low=0, high=1e12)
-    sample: float | None = option(
-        0.7,
-        "At most about this share of the rows is drawn for a tree, the badly predicted more often",
+    min_leaf: float = option(6.0, "About the fewest sampled rows in a leaf", low=0)
+    ridge: float = option(0.3, "Shrinks the values of leaves with few rows", low=0, high=1e12)
+    sample: float | str | None = option(
+        "auto",
+        "About the share of the rows that a tree draws, favouring those that are badly predicted. "
+        "auto is 0.7, or less past 100,000 rows; none takes every row",
         low=0.01,
         high=1,
+        choices=("auto",),
     )
-    features: float = option(0.5, "The share of the attributes that a leaf draws", above=0, high=1)
+    features: float | str = option(
+        "auto",
+        "The share of the attributes that a leaf draws. auto is 0.3, rising to 1 at 100,000 rows",
+        above=0,
+        high=1,
+        choices=("auto",),
+    )
     rows_per_cut: float = option(
         200.0,
         "A leaf tries one random cut in an attribute for every so many of its rows; 0 tries all",
@@ -68,6 +86,15 @@ class Boost(Learner):
         5.0, "Draws the mean gradients of rare nominal values together", low=0, advanced=True
     )
     charge: float = option(1.0, "What a nominal split pays for each value", low=0, advanced=True)
+
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        classes = np.count_nonzero(data.class_weights()) if data.task == "classification" else 0
+        if classes > MANY_CLASSES:
+            note(
+                f"boost grows a tree for each of the {classes:,} classes in every round, "
+                "which is slow; try fewer trees with a higher rate, or forest"
+            )
 
     def uses_validation(self, task: Task) -> bool:
         return self.patience is not None
@@ -101,39 +128,41 @@ class Boost(Learner):
         if outputs.is_constant or not len(bins):
             trees, bins = Trees.room(0, 2, bins).with_used(bins)
             return FittedBoost(bins, trees, outputs, np.empty(0), np.empty(0)), [0] * len(limits)
-        training, held = data, None
-        if self.patience and (len(data) >= FEWEST_TO_HOLD_OUT or context.validation is not None):
-            training, held = hold_out(data, context, HELD_OUT_SHARE)
-        parts = [data] if held is None else [training, held]
-        binned = Binned(bins, parts)
-        plan = self._plan(len(binned), context.seed)
-        watch = None if held is None else Watch(self.patience or 0, TOL * _spread(outputs, data))
-        problem = Problem.of(binned, parts, outputs, judged=True)
-        first = final = boost(problem, plan, max(limits), watch)
-        stages = limits
-        if held is not None:
-            stages = [int(first.held_out[:limit].argmin()) + 1 for limit in limits]
-        if len(training) < len(data):
-            stages = [min(round(EXTRA * s), n) for s, n in zip(stages, limits, strict=True)]
+        parts = self._parts(data, context)
+        binned, plan = Binned(bins, parts), self._plan(data, parts, context.seed)
+        problem, is_judged = Problem.of(binned, parts, outputs, judged=True), len(parts) > 1
+        watch = Watch(self.patience or 0, LEAST_PROGRESS * _spread(outputs, data))
+        trial = final = boost(problem, plan, max(limits), watch if is_judged else None)
+        stages = [int(trial.held_out[:n].argmin()) + 1 for n in limits] if is_judged else limits
+        if len(parts[0]) < (1 - REFIT_SHARE) * len(data):
+            stages = [min(round(REFIT_ROUNDS * s), n) for s, n in zip(stages, limits, strict=True)]
             final = boost(Problem.of(binned, parts, outputs, judged=False), plan, max(stages))
         trees, bins = final.trees.head(max(stages) * len(outputs)).with_used(bins)
-        scale = outputs.unit**2
-        held_out = first.held_out[: 0 if held is None else None]
-        return FittedBoost(bins, trees, outputs, first.training * scale, held_out * scale), stages
+        losses = (each * outputs.unit**2 for each in (trial.training, trial.held_out))
+        return FittedBoost(bins, trees, outputs, *losses), stages
 
-    def _plan(self, rows: int, seed: int) -> Plan:
+    def _parts(self, data: Dataset, context: Context) -> list[Dataset]:
+        """The rows to learn from and, for early stopping, those to judge by."""
+        if self.patience is None or (len(data) < FEWEST_TO_HOLD_OUT and context.validation is None):
+            return [data]
+        training, held = hold_out(data, context, min(HELD_OUT_SHARE, MOST_HELD_OUT / len(data)))
+        return [training] if held is None else [training, held]
+
+    def _plan(self, data: Dataset, parts: list[Dataset], seed: int) -> Plan:
+        # Chance guards few rows against overfitting. With many, it only saves time or wastes it.
+        size = len(data) / MANY_ROWS
         return Plan(
             self.rate,
             self.leaves,
             self.ridge,
             self.min_leaf,
-            self.sample,
-            self.features,
+            0.7 / math.sqrt(max(size, 1)) if isinstance(self.sample, str) else self.sample,
+            min(0.3 + 0.7 * size, 1) if isinstance(self.features, str) else self.features,
             self.rows_per_cut,
             self.smoothing,
             self.charge,
-            (seed * 0x9E3779B97F4B) % 2**48,
-            rows,
+            seed=Random(seed).below(2**31 - 1) << 17,
+            rows=sum(map(len, parts)),
         )
 
 

@@ -58,6 +58,11 @@ class FittedBoost(Predictor):
         parallel_map(answer, blocks(len(data), _ROWS_PER_TASK))
         return [answers[rounds] for rounds in stages]
 
+    def explain(self, data: Dataset, schema: Schema) -> list[str]:
+        from mlcli.learners.boost.effects import reasons
+
+        return list(reasons(self, data, schema))
+
     def check(self, schema: Schema) -> None:
         self.bins.check(schema)
         self.trees.check(self.bins)

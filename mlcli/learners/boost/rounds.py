@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -17,9 +18,6 @@ from mlcli.learners.boost.outputs import Outputs
 from mlcli.learners.boost.trees import Trees
 from mlcli.learners.stopping import Watch
 
-BLOCK_ROWS = 8192
-"""Sums of floats and random draws go by blocks, so they do not depend on the threads."""
-LEAST_SHARED_ROWS = 30_000
 _CELLS_PER_RUN = 4_000_000
 _LONGEST_RUN = 25
 
@@ -40,7 +38,7 @@ class Problem:
     @staticmethod
     def of(binned: Binned, parts: Sequence[Dataset], outputs: Outputs, judged: bool) -> "Problem":
         """`binned` holds the `parts`. If `judged`, only the first is learnt from."""
-        check_cells(len(binned), len(outputs), "boosting with a score for each row and class")
+        check_cells(len(binned), 2 * len(outputs), "a score and a probability of each class")
         target = outputs.coded(np.concatenate([part.target for part in parts]))
         weights = np.concatenate([part.weights for part in parts])
         rows = len(parts[0]) if judged else len(weights)
@@ -64,8 +62,10 @@ class Plan:
     charge: float
     seed: int
     rows: int
-    block_rows: int = BLOCK_ROWS
-    least_shared: int = LEAST_SHARED_ROWS
+    block_rows: ClassVar[int] = 8192
+    """Sums of floats and random draws go by blocks, so they do not depend on the threads."""
+    least_shared: ClassVar[int] = 30_000
+    """A step over fewer rows is not worth waking another thread for."""
 
     @property
     def blocks(self) -> int:
@@ -78,7 +78,7 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """The trees of every round, and the squared error after each round."""
+    """The trees of every round, and the squared errors after each; held out only if watched."""
 
     trees: Trees
     training: Floats
@@ -108,7 +108,7 @@ def boost(problem: Problem, plan: Plan, rounds: int, watch: Watch | None = None)
                 if watch.is_exhausted:
                     rounds = done + 1
                     break
-    return History(Trees.joined(grown), training[:rounds], held_out[:rounds])
+    return History(Trees.joined(grown), training[:rounds], held_out[: rounds if watch else 0])
 
 
 @contextmanager

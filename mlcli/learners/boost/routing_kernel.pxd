@@ -17,5 +17,6 @@ cdef class Router:
     cdef unsigned char[::1] reached
 
     cdef int spread(self, int column, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    cdef void route(self, Py_ssize_t tree, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef void add_tree(self, Py_ssize_t tree, double[::1] scores, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef void _split(self, Py_ssize_t split, int new_leaf, Py_ssize_t start, Py_ssize_t end) noexcept nogil

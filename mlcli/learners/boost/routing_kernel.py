@@ -66,12 +66,19 @@ class Router:
     ) -> cython.void:
         first: cython.Py_ssize_t = self.first[tree]
         i: cython.Py_ssize_t
-        for i in range(start, end):
-            self.reached[i] = 0
-        for i in range(first, self.first[tree + 1]):
-            self._split(i, cython.cast(cython.int, i - first + 1), start, end)
+        self.route(tree, start, end)
         for i in range(start, end):
             scores[i] += self.value[first + tree + self.reached[i]]
+
+    def route(
+        self, tree: cython.Py_ssize_t, start: cython.Py_ssize_t, end: cython.Py_ssize_t
+    ) -> cython.void:
+        """Note in `reached` the leaf of each of these rows."""
+        i: cython.Py_ssize_t
+        for i in range(start, end):
+            self.reached[i] = 0
+        for i in range(self.first[tree], self.first[tree + 1]):
+            self._split(i, cython.cast(cython.int, i - self.first[tree] + 1), start, end)
 
     def _split(
         self,

@@ -20,7 +20,8 @@ class Trees:
     All rows start in leaf 0. A tree's k-th split moves some rows of its `leaf` to the right, into
     leaf k: those whose bin in a numeric `column` is above `cut`, with the missing ones if
     `missing_right`; or those whose bin in a nominal one has its bit set in `subset`. `gain` is
-    what the split gained. Tree t's leaves have their values in `value`, from `first[t] + t` on.
+    what the split gained, and `right_share` the part of the hessian that it moved. Tree t's
+    leaves have their values in `value`, from `first[t] + t` on.
     """
 
     first: Longs
@@ -30,6 +31,7 @@ class Trees:
     missing_right: Bools
     subset: Ints
     gain: Floats
+    right_share: Floats
     value: Floats
 
     @staticmethod
@@ -44,6 +46,7 @@ class Trees:
             cut,
             np.zeros(splits, np.bool_),
             np.zeros((splits, bins.subset_words), np.int32),
+            np.zeros(splits),
             np.zeros(splits),
             np.zeros(splits + trees),
         )
@@ -74,7 +77,14 @@ class Trees:
 
     def check(self, bins: Bins) -> None:
         first, splits = self.first, self.leaf.size
-        by_split = (self.leaf, self.column, self.cut, self.missing_right, self.gain)
+        by_split = (
+            self.leaf,
+            self.column,
+            self.cut,
+            self.missing_right,
+            self.gain,
+            self.right_share,
+        )
         require(
             first.ndim == 1
             and first.size
@@ -96,6 +106,7 @@ class Trees:
         )
         require(
             (np.abs(self.value) < _LARGEST_VALUE).all()
-            and ((self.gain >= 0) & (self.gain < _LARGEST_VALUE)).all(),
+            and ((self.gain >= 0) & (self.gain < _LARGEST_VALUE)).all()
+            and ((self.right_share >= 0) & (self.right_share <= 1)).all(),
             "a tree holds impossible numbers",
         )

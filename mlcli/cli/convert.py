@@ -43,7 +43,7 @@ def command(
     from mlcli.filters.catalogue import FILTERS
     from mlcli.io.atomic import check_outputs
     from mlcli.io.read import read
-    from mlcli.io.write import format_of, save
+    from mlcli.io.write import fitting, format_of, save
 
     steps = [FILTERS.parse(spec) for spec in filters]
     for step in steps:
@@ -60,4 +60,4 @@ def command(
 
         data = read_later(source, train, reading)
     filtered = filter_batch(steps, train, data, same_labels=format not in ("csv", "tsv"))
-    save(filtered, path, [source, fit_on], format=format, lossy=lossy)
+    save(filtered, path, [source, fit_on], format=to or fitting(format, filtered), lossy=lossy)

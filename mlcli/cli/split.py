@@ -61,7 +61,7 @@ def command(
     from mlcli.io.losses import check_losses
     from mlcli.io.parts import fold_names, part_paths, write_parts
     from mlcli.io.read import open_file
-    from mlcli.io.write import writer_for
+    from mlcli.io.write import fitting, writer_for
     from mlcli.report.files import split_report
 
     if ratios is not None and fold_count:
@@ -77,7 +77,7 @@ def command(
     else:
         names = ["train", "validation", "test"] if len(shares) == 3 else ["train", "test"]
         rows = disjoint = parts(grouped, shares, seed)
-    format = to or file.format
+    format = to or fitting(file.format, data)
     paths = part_paths(prefix, names, format)
     output.protect([source], *paths)
     check_losses(data, format, lossy)

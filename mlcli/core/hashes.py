@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mlcli.core.arrays import Longs
+from mlcli.core.arrays import Bools, Longs
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import blocks, parallel_map
 
 _BLOCK_ROWS = 32_768
+_FEW_COLUMNS = 100
 
 
 def row_hashes(
@@ -21,12 +23,17 @@ def row_hashes(
     from zlib import crc32
 
     columns = range(len(data.attributes)) if columns is None else columns
+    hashes = np.zeros(len(data), np.uint64)
+    if data.sparse is not None and len(columns) > _FEW_COLUMNS:
+        numeric = np.zeros(len(data.attributes), np.bool_)
+        numeric[[index for index in columns if data.attributes[index].type == "numeric"]] = True
+        hashes = _sums_of_cells(data, numeric)
+        columns = [index for index in columns if not numeric[index]]
     text_codes = {
         index: np.array([*(crc32(text.encode(errors="replace")) for text in each.values), np.inf])
         for index in columns
         if (each := data.attributes[index]).type == "string" and across_tables
     }
-    hashes = np.zeros(len(data), np.uint64)
 
     def fill(rows: slice) -> None:
         mixed = hashes[rows]
@@ -41,3 +48,19 @@ def row_hashes(
 
     parallel_map(fill, blocks(len(data), _BLOCK_ROWS))
     return hashes.view(np.int64)
+
+
+def _sums_of_cells(data: Dataset, columns: Bools) -> NDArray[np.uint64]:
+    """For sparse data: each row's sum of a hash of every cell in `columns` that is not zero."""
+    assert data.sparse is not None
+    table, listed = data.sparse, data.cell_rows()
+
+    def sums(rows: slice) -> NDArray[np.uint64]:
+        matrix = table.take(listed[rows]).matrix(columns)
+        mixed = np.fmin(matrix.values, np.inf).view(np.uint64)
+        for salt in (np.uint64(0), matrix.indices.astype(np.uint64), np.uint64(0)):
+            mixed = (mixed ^ (mixed >> 32) ^ salt) * np.uint64(0x9E3779B97F4A7C15)
+        totals = np.append(np.uint64(0), np.cumsum(mixed * columns[matrix.indices]))
+        return np.diff(totals[matrix.starts])
+
+    return np.concatenate([np.empty(0, np.uint64), *parallel_map(sums, blocks(len(data), 2048))])

@@ -37,14 +37,15 @@ class Sparse:
     ) -> "Sparse":
         """From the row, column and value of each cell, in any order but with none twice."""
         rows, columns, values = np.asarray(rows, np.int64), np.asarray(columns), np.asarray(values)
-        places = rows * shape[1] + columns
-        kept = np.flatnonzero(values != 0)
+        kept = slice(None) if values.all() else np.flatnonzero(values)
+        places = rows[kept] * shape[1] + columns[kept]
         if (places[1:] < places[:-1]).any():
-            kept = kept[np.argsort(places[kept], kind="stable")]
+            kept = np.arange(len(values))[kept][np.argsort(places, kind="stable")]
+        del places
         return Sparse(
             offsets(np.bincount(rows[kept], minlength=shape[0])),
-            columns[kept].astype(np.int32, copy=False),
-            values[kept].astype(np.float64, copy=False),
+            np.ascontiguousarray(columns[kept], np.int32),
+            np.ascontiguousarray(values[kept], np.float64),
             shape[1],
         )
 

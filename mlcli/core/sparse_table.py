@@ -48,6 +48,10 @@ class SparseTable:
         """Columns and rows, as of an array of cells."""
         return self.block.width, len(self.block)
 
+    @property
+    def stored(self) -> int:
+        return len(self.block.values) + self.dense.size
+
     @cached_property
     def dense_place(self) -> Ints:
         """For each column, its line in `dense`, or -1 if it is in the block."""

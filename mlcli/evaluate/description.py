@@ -31,8 +31,8 @@ class ColumnSummary:
     counts: Longs | None
     spread: Spread | None
     constant: bool
-    id_like: bool
-    gives_class_away: bool
+    id_like: bool = False
+    gives_class_away: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,15 +47,37 @@ class Description:
 
 def describe(data: Dataset) -> Description:
     target = ClassColumn(data)
-    pieces = blocks(len(data.attributes), max(1, 200_000 // max(len(data), 1)))
-    indices = range(len(data.attributes))
-    summaries = parallel_map(lambda piece: [_summary(target, i) for i in indices[piece]], pieces)
-    return Description(data, [each for piece in summaries for each in piece], *_repeats(data))
+    found = _rare_summaries(data) if data.sparse else {}
+    indices = [index for index in range(len(data.attributes)) if index not in found]
+    pieces = blocks(len(indices), max(1, 200_000 // max(len(data), 1)))
+    for piece in parallel_map(lambda part: {i: _summary(target, i) for i in indices[part]}, pieces):
+        found |= piece
+    return Description(data, [found[index] for index in range(len(found))], *_repeats(data))
+
+
+def _rare_summaries(data: Dataset) -> dict[int, ColumnSummary]:
+    """All at once, the sparse columns with so few cells that they are no IDs and no giveaways."""
+    assert data.sparse is not None
+    block, rows = data.sparse.block.take(data.shared_rows), len(data)
+    with np.errstate(all="ignore"):
+        moments, (low, high) = block.moments(data.weights), block.extremes()
+        freedom, means = moments.weights[:, 0] - 1, moments.means[:, 0]
+        deviations = np.sqrt(moments.squares[:, 0] / freedom)
+    gaps = np.isnan(block.values)
+    missing = np.bincount(block.indices[gaps], minlength=block.width)
+    levels = np.unique(block.indices[~gaps] + 1j * block.values[~gaps]).real.astype(np.intp)
+    distinct = 1 + np.bincount(levels, minlength=block.width)
+    rare = data.sparse.in_block & (100 * block.stored_per_column() < rows) & np.isfinite(deviations)
+    figures = (each[rare].tolist() for each in (missing, distinct, low, high, means, deviations))
+    return {
+        index: ColumnSummary(data.attributes[index], gone, n, None, Spread(*spread), n == 1)
+        for index, gone, n, *spread in zip(np.flatnonzero(rare).tolist(), *figures, strict=True)
+    }
 
 
 def _summary(target: ClassColumn, index: int) -> ColumnSummary:
     data = target.data
-    attribute, column = data.attributes[index], data.cells[index]
+    attribute, column = data.attributes[index], data.column(index)
     known = ~np.isnan(column)
     values, weights = (
         (column, data.weights) if known.all() else (column[known], data.weights[known])

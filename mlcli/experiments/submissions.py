@@ -97,7 +97,9 @@ class Examiner:
     def answers(self, path: Path, content: bytes) -> Answers:
         is_model = content.startswith((b"\x80", b"\xac\xed")) or path.suffix in (".model", ".pkl")
         if is_model:
-            with cell_limit(max(MAX_CELLS, 4 * self._test.shared_cells.size)):
+            with cell_limit(
+                max(MAX_CELLS, 4 * self._test.shared_count * len(self._test.attributes))
+            ):
                 return self._from_model(from_bytes(content, self._afford))
         if content.startswith(b"\x1f\x8b"):
             raise DataError("a packed file is not graded; unpack it")
@@ -130,9 +132,8 @@ class Examiner:
         units = tuple(each.unit for each in model.attributes)
         data = model.preparation.aligned(self._read_like(options_like(model, self._options), units))
         # The model never gets to see the answers.
-        cells = data.cells.copy()
-        cells[data.class_position] = np.nan
-        said = model.predictions(data.with_columns(data.attributes, cells, data.class_index))
+        blank = np.full((1, len(data)), np.nan)
+        said = model.predictions(data.replacing([data.class_position], blank))
         return Answers(
             model.spec(),
             own,

@@ -1,7 +1,7 @@
 """Cutting numeric attributes where the class changes."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.filters.mdl_kernel import Cutter, count_bins
+
+if TYPE_CHECKING:
+    from mlcli.filters.mdl_sparse import Binned
 
 CutRule = Literal["mdl_rows", "mdl_candidates", "kononenko", "best"]
 """When a cut is worth making: by Fayyad and Irani's test, charging for a choice among the rows or
@@ -52,7 +55,8 @@ class Supervisor:
         self.class_weights = self.data.class_weights()
         total = self.weights.sum()
         whole = total <= LARGEST_TABLE and (self.weights == np.floor(self.weights)).all()
-        self._x_log_x = x_log_x(np.arange(total + 1 if whole else 0, dtype=np.float64))
+        self.x_log_x = x_log_x(np.arange(total + 1 if whole else 0, dtype=np.float64))
+        self._binned: dict[int, Binned] = {}
 
     def each(
         self,
@@ -62,8 +66,24 @@ class Supervisor:
     ) -> list[Result]:
         """`work(index, cuts)` for each column, on threads. Only numbers get cuts."""
 
+        if self.data.sparse is None or rule not in ("mdl_candidates", "best"):
+            return self._each_dense(columns, rule, work)
+        from mlcli.filters.mdl_sparse import cut_sparse
+
+        in_block, no_cuts = self.data.sparse.in_block.tolist(), np.empty(0)
+        dense = [index for index in columns if not in_block[index]]
+        others = iter(self._each_dense(dense, rule, work))
+        found = self._binned = cut_sparse(self, [i for i in columns if in_block[i]], rule)
+        return [
+            work(i, found[i].cuts if i in found else no_cuts) if in_block[i] else next(others)
+            for i in columns
+        ]
+
+    def _each_dense(
+        self, columns: Sequence[int], rule: CutRule, work: Callable[[int, Floats], Result]
+    ) -> list[Result]:
         def run(block: slice) -> list[Result]:
-            cutter = Cutter(self.labels, self.weights, classes, self._x_log_x, rule)
+            cutter = Cutter(self.labels, self.weights, classes, self.x_log_x, rule)
             return [work(index, self._cuts(index, cutter)) for index in columns[block]]
 
         rows, classes = len(self.labels), len(self.class_weights)
@@ -73,6 +93,8 @@ class Supervisor:
 
     def counts(self, index: int, cuts: Floats) -> Floats:
         """Weights by value (or bin) and class. The last line is for missing values."""
+        if (binned := self._binned.get(index)) and binned.cuts is cuts:
+            return binned.counts.copy()
         attribute = self.data.attributes[index]
         if attribute.is_nominal:
             cuts = np.arange(len(attribute.values) - 1, dtype=np.float64)

@@ -70,6 +70,27 @@ class Cutter:
         cut_stretches = np.flatnonzero(np.asarray(self.is_cut)[:stretches])
         return np.asarray(self.first_row)[cut_stretches]
 
+    def cut_columns(
+        self,
+        values: cython.const[cython.double][::1],
+        order: cython.const[cython.Py_ssize_t][::1],
+        starts: cython.const[cython.longlong][::1],
+        is_cut: cython.uchar[::1],
+    ) -> None:
+        """As `cut_rows` for many columns, each from its one of `starts`; marks the places."""
+        column: cython.Py_ssize_t
+        stretch: cython.int
+        stretches: cython.int
+        start: cython.longlong
+        end: cython.longlong
+        with cython.nogil:
+            for column in range(starts.shape[0] - 1):
+                start, end = starts[column], starts[column + 1]
+                stretches = self._pack(values[start:end], order[start:end])
+                self._divide(stretches)
+                for stretch in range(stretches):
+                    is_cut[start + self.first_row[stretch]] = self.is_cut[stretch]
+
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)

@@ -1,6 +1,7 @@
 """How much each attribute says about the class. The gains are WEKA's."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ MEASURES = ("info_gain", "gain_ratio", "accuracy")
 
 # Scores that differ by less than this differ by rounding alone.
 DECIMALS = 12
+_MOST_REMEMBERED = 128
 
 
 def entropy(counts: Floats) -> float:
@@ -50,10 +52,18 @@ class Tally:
         return entropy(self.counts.sum(axis=1))
 
     def score(self, by: Measure) -> float:
-        if by == "accuracy":
-            return float(self.counts.max(axis=1).sum() / self.counts.sum())
-        gain = self.gain if len(self.counts) > 1 else 0.0
-        return gain / self.split_entropy if gain and by == "gain_ratio" else gain
+        # Rare words have the same few counts over and over.
+        score = _score if self.counts.size <= _MOST_REMEMBERED else _score.__wrapped__
+        return score(self.counts.tobytes(), self.counts.shape, by)
+
+
+@lru_cache(4096)
+def _score(counts: bytes, shape: tuple[int, ...], by: Measure) -> float:
+    tally = Tally(np.frombuffer(counts).reshape(shape), np.empty(0), 0.0)
+    if by == "accuracy":
+        return float(tally.counts.max(axis=1).sum() / tally.counts.sum())
+    gain = tally.gain if len(tally.counts) > 1 else 0.0
+    return gain / tally.split_entropy if gain and by == "gain_ratio" else gain
 
 
 def supervise(data: Dataset) -> Supervisor:

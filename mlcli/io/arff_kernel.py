@@ -120,6 +120,12 @@ class Scanner:
     lengths: cython.int[:, ::1]
     value: cython.double
     escaped: cython.bint
+    collecting: cython.bint
+    lines: cython.const[cython.int][::1]
+    sizes: cython.longlong[::1]
+    indices: cython.int[::1]
+    values: cython.double[::1]
+    stored: cython.Py_ssize_t
 
     def __init__(self, table: Any) -> None:
         self.table = table
@@ -128,6 +134,15 @@ class Scanner:
         self.labels = table.labels
         self.powers, self.power_rests = table.powers
         self.cells, self.weights, self.lengths = table.cells, table.weights, table.lengths
+        self.collecting, self.stored = False, 0
+
+    def collect(self, lines: Any, sizes: Any, indices: Any, values: Any) -> None:
+        """Put column `c` in line `lines[c]` of the cells or, if that is -1, in a sparse block.
+
+        `sizes` counts each row's stored cells. There must be room for one per byte of text.
+        """
+        self.lines, self.sizes, self.indices, self.values = lines, sizes, indices, values
+        self.collecting = True
 
     def scan(self, at: cython.Py_ssize_t, end: cython.Py_ssize_t, row: cython.Py_ssize_t) -> None:
         """Read the lines from `at` to `end`, the first row among them being number `row`."""
@@ -219,7 +234,15 @@ class Scanner:
         end: cython.Py_ssize_t = self._number(at) if self.kinds[column] == NUMBER else -1
         if end < 0 or not _ends_word(self.text[end]):
             end = self._word(at, column, row)
-        self.cells[column, row] = self.value
+        if not self.collecting:
+            self.cells[column, row] = self.value
+        elif self.lines[column] >= 0:
+            self.cells[self.lines[column], row] = self.value
+        elif self.value != 0:
+            self.indices[self.stored] = cython.cast(cython.int, column)
+            self.values[self.stored] = self.value
+            self.stored += 1
+            self.sizes[row] += 1
         return end
 
     @cython.cfunc

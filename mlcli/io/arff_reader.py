@@ -7,11 +7,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from mlcli.core.arrays import offsets
+from mlcli.core.arrays import Floats, Ints, offsets, row_numbers
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, listing, note, suggestion
 from mlcli.core.limits import check_cells
+from mlcli.core.sparse import Sparse
+from mlcli.core.sparse_table import SparseTable, is_worth_sparse
 from mlcli.core.threads import parallel_map
 from mlcli.io.arff_header import Header, line_tokens, read_header, unquote
 from mlcli.io.arff_kernel import Labels, Scanner, count_rows
@@ -20,6 +22,7 @@ from mlcli.io.source import Text, excerpt
 
 PIECE_BYTES = 1 << 21
 _NUMBER = re.compile(r"\s*[+-]?(\d++\.?\d*+|\.\d++)(e[+-]?\d++)?\s*", re.ASCII | re.IGNORECASE)
+_SPARSE_ROW = re.compile(rb"(?:[\0- ]++|%[^\n]*+)*+\{")
 # The scanner's kinds of column. Each string or date column has its own, from _FIRST_TEXT on.
 _KINDS = {"numeric": 0, "nominal": 1}
 _FIRST_TEXT = 2
@@ -43,13 +46,40 @@ def read_arff(text: Text) -> Dataset:
     pieces = line_pieces(text, header.end, PIECE_BYTES)
     counts = parallel_map(lambda piece: count_rows(text.content, *piece), pieces)
     firsts = [0, *accumulate(counts)]
-    check_cells(firsts[-1], len(header.attributes), "the table", text.file)
     table = Table(text, header, firsts[-1])
-    parallel_map(lambda i: Scanner(table).scan(*pieces[i], firsts[i]), range(len(pieces)))
+    cells: Floats | SparseTable = table.cells
+    if len(table.cells) < len(header.attributes):
+        cells = _scan_sparse(table, pieces, firsts)
+    else:
+        parallel_map(lambda i: Scanner(table).scan(*pieces[i], firsts[i]), range(len(pieces)))
     attributes = list(header.attributes)
     for column in table.text_columns:
         attributes[column] = table.read_texts(column)
-    return Dataset(attributes, table.cells, table.weights, name=header.relation, source=text.file)
+    return Dataset(attributes, cells, table.weights, name=header.relation, source=text.file)
+
+
+def _is_sparse(text: Text, header: Header, rows: int) -> bool:
+    """Whether the rows begin in the sparse form, and leave out most of many columns."""
+    if not _SPARSE_ROW.match(text.content, header.end):
+        return False
+    numeric = sum(attribute.type == "numeric" for attribute in header.attributes)
+    return is_worth_sparse(rows, numeric, text.content.count(b",", header.end))
+
+
+def _scan_sparse(table: "Table", pieces: list[tuple[int, int]], firsts: list[int]) -> SparseTable:
+    sizes = np.zeros(firsts[-1], np.int64)
+
+    def scan(i: int) -> tuple[Ints, Floats]:
+        (start, end), scanner = pieces[i], Scanner(table)
+        indices, values = np.empty(end - start, np.int32), np.empty(end - start)
+        scanner.collect(table.lines.data, sizes.data, indices.data, values.data)
+        scanner.scan(start, end, firsts[i])
+        stored = sizes[firsts[i] : firsts[i + 1]].sum()
+        return indices[:stored].copy(), values[:stored].copy()
+
+    indices, values = map(np.concatenate, zip(*parallel_map(scan, range(len(pieces))), strict=True))
+    block = Sparse(offsets(sizes), indices, values, len(table.attributes))
+    return SparseTable(block, row_numbers(table.lines >= 0), table.cells)
 
 
 def label_table(by_column: list[list[bytes]]) -> Labels:
@@ -80,9 +110,13 @@ class Table:
         self.kinds[self.text_columns] = _FIRST_TEXT + np.arange(len(self.text_columns))
         self.labels = label_table(header.spellings)
         self.powers = powers_of_ten()
+        dense = (self.kinds != _KINDS["numeric"]) | (not _is_sparse(text, header, rows))
+        self.lines = np.where(dense, np.cumsum(dense) - 1, -1).astype(np.int32)
+        """Each column's line of `cells`, or -1 if it is held sparse."""
+        check_cells(rows, int(dense.sum()), "the table", text.file)
         # What a sparse row leaves out is zero, or the first label; with no labels it is missing.
-        self.cells = np.zeros((len(self.attributes), rows))
-        self.cells[[a.is_nominal and not a.values for a in self.attributes]] = np.nan
+        self.cells = np.zeros((dense.sum(), rows))
+        self.cells[self.lines[[a.is_nominal and not a.values for a in self.attributes]]] = np.nan
         self.weights = np.ones(rows)
         self.lengths = np.zeros((len(self.text_columns), rows), np.int32)
         self._indices: dict[int, dict[str, int]] = {}
@@ -148,7 +182,7 @@ class Table:
 
     def read_texts(self, column: int) -> Attribute:
         """Turn the places that the scanner left in a string or date column into its cells."""
-        attribute, cells = self.attributes[column], self.cells[column]
+        attribute, cells = self.attributes[column], self.cells[self.lines[column]]
         lengths = self.lengths[self.kinds[column] - _FIRST_TEXT]
         # A sparse row may leave the value out: that is the empty string, or the date 0.
         rows = np.flatnonzero(~np.isnan(cells) if attribute.type == "string" else lengths)

@@ -9,10 +9,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from mlcli.core.arrays import Bools, Floats, Longs
-from mlcli.core.attribute import Attribute
+from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, listing, note
 from mlcli.core.limits import MAX_ATTRIBUTES, check_cells
+from mlcli.core.sparse import Sparse
+from mlcli.core.sparse_table import SparseTable, is_worth_sparse
 from mlcli.core.threads import parallel_map
 from mlcli.io.arff_reader import line_pieces
 from mlcli.io.arrow import copy_numbers
@@ -55,9 +57,9 @@ def read_libsvm(text: Text, options: ReadOptions, name: str) -> Dataset:
         note(f"{text.file}: the qid of each row is left out")
     span, class_name = _columns(entries, options, text.file)
     codes: dict[bytes, int] = {}
-    cells = _dense(entries, span, text.file)
-    cells[-1] = [codes.setdefault(label, len(codes)) for label in entries.labels]
-    attributes = [Attribute(f"x{index}") for index in span]
+    labels = [codes.setdefault(label, len(codes)) for label in entries.labels]
+    cells = _cells(entries, span, np.array(labels, np.float64), text.file)
+    attributes = numeric_attributes(f"x{index}" for index in span)
     attributes.append(Attribute(class_name, "string", tuple(label.decode() for label in codes)))
     found = Dataset(attributes, cells, name=name, source=text.file)
     return settle(found, options, decimal=".", line_of=lambda i: text.line_at(entries.offsets[i]))
@@ -82,12 +84,18 @@ def _within(entries: Entries, span: range) -> Bools:
     return (entries.indices >= span.start) & (entries.indices < span.stop)
 
 
-def _dense(entries: Entries, span: range, file: str) -> Floats:
-    """The cells of these indices, and room for the class."""
-    check_cells(len(entries.labels), len(span) + 1, "the table", file)
-    cells = np.zeros((len(span) + 1, len(entries.labels)))
-    kept = _within(entries, span)
-    cells[entries.indices[kept] - span.start, entries.rows[kept]] = entries.values[kept]
+def _cells(entries: Entries, span: range, labels: Floats, file: str) -> Floats | SparseTable:
+    """The cells of these indices, and then the class."""
+    within = _within(entries, span)
+    kept = slice(None) if within.all() else within
+    rows, values = entries.rows[kept], entries.values[kept]
+    columns, shape = entries.indices[kept] - span.start, (len(labels), len(span) + 1)
+    if is_worth_sparse(*shape, len(values)):
+        block = Sparse.of_cells(rows, columns, values, shape)
+        return SparseTable.of(block).with_dense([len(span)], labels[None])
+    check_cells(*shape, "the table", file)
+    cells = np.zeros(shape[::-1])
+    cells[columns, rows], cells[-1] = values, labels
     return cells
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Longs, offsets
+from mlcli.core.arrays import Floats, Longs, offsets
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
@@ -10,56 +10,64 @@ from mlcli.io.libsvm_reader import feature_index
 from mlcli.io.numbers import PLAIN
 from mlcli.io.powers import powers_of_ten
 from mlcli.io.source import excerpt
-from mlcli.io.write import TextWriter
+from mlcli.io.write import TextWriter, entries_by_row
 from mlcli.io.write_kernel import PAIR_BYTES, Printer
 
 
 class LibsvmWriter(TextWriter):
     """A nominal attribute takes an index per label. Strings and missing values are left out."""
 
+    _sparse = True
+
     def __init__(self, data: Dataset) -> None:
         self._columns = [i for i in data.feature_indices if data.attributes[i].type != "string"]
         features = [data.attributes[index] for index in self._columns]
-        self._nominal = np.array([each.is_nominal for each in features], bool)
-        self._ranks = {i: _ranks(each) for i, each in enumerate(features) if each.is_nominal}
-        self._first_indices, self._last_index = _indices(features)
+        self._ranks = {i: _ranks(a) for i in self._columns if (a := data.attributes[i]).is_nominal}
+        self._first_indices = np.full(len(data.attributes), -1)
+        self._first_indices[self._columns], self._last_index = _indices(features)
         self._class_numbers = _class_numbers(data.class_attribute)
         if names := [excerpt(each.name) for each in features if each.is_nominal]:
             note(f"LIBSVM gets a 0/1 column for each label of {listing(names, 4)}, sorted by name")
 
     def _print(self, data: Dataset, rows: slice) -> memoryview:
-        cells = self._cells(data, rows)
-        labels = cells[data.class_position]
+        table = self._copied(data, rows)
+        labels, block = table.column(data.class_position), table.block
         if self._class_numbers is not None:
             labels = _looked_up(self._class_numbers, labels)
-        values = cells[self._columns]
-        indices = np.repeat(self._first_indices[:, None], len(labels), axis=1)
-        for column, ranks in self._ranks.items():
-            indices[column] += np.nan_to_num(_looked_up(ranks, values[column])).astype(np.int64)
-        values[self._nominal] = ~np.isnan(values[self._nominal])
-        values[np.isnan(values)] = 0
-        # The label goes first, as an entry with no index, and a 0 for the last index goes last.
-        ends = np.ones_like(labels, np.int64)
-        values = np.vstack([labels, values, np.zeros_like(labels)]).T
-        indices = np.vstack([-ends, indices, self._last_index * ends]).T
-        written = values != 0
-        written[:, 0] = True
-        if rows.start == 0 and self._columns:
-            self._show_width(data, written[0], indices[0])
-        out = np.empty(int(written.sum()) * PAIR_BYTES, np.uint8).data
+        lines = np.flatnonzero(self._first_indices[table.dense_columns] >= 0)
+        values, columns = table.dense[lines], table.dense_columns[lines]
+        indices = np.repeat(self._first_indices[columns, None], len(labels), axis=1)
+        for line, column in enumerate(columns.tolist()):
+            if column in self._ranks:
+                ranks = _looked_up(self._ranks[column], values[line])
+                indices[line] += np.nan_to_num(ranks).astype(np.int64)
+                values[line] = ~np.isnan(ranks)
+        owners, lines = np.nonzero(np.nan_to_num(values.T))
+        block = block.with_values(np.nan_to_num(block.values))
+        unused = self._unused_ends(data) if rows.start == 0 and self._columns else []
+        entries = entries_by_row(
+            len(labels),
+            # The label goes first, as an entry with no index.
+            (np.arange(len(labels)), np.full(len(labels), -1), labels),
+            (owners, indices[lines, owners], values[lines, owners]),
+            (block.row_of_cells(), self._first_indices[block.indices], block.values),
+            (np.zeros(len(unused), np.int64), np.array(unused, np.int64), np.zeros(len(unused))),
+        )
+        out = np.empty(len(entries[-1]) * PAIR_BYTES, np.uint8).data
         printer = Printer(out, powers_of_ten(), b"nan", np.array([0, 3], np.int64).data)
-        starts = offsets(written.sum(axis=1))
-        return out[: printer.libsvm_rows(starts.data, indices[written].data, values[written].data)]
+        return out[: printer.libsvm_rows(*entries)]
 
-    def _show_width(self, data: Dataset, written: Bools, indices: Longs) -> None:
+    def _unused_ends(self, data: Dataset) -> list[int]:
         """A reader knows only the indices that it sees, so an unused first or last one gets a 0."""
-        first, last = (np.nan_to_num(data.column(self._columns[end])) for end in (0, -1))
-        if self._first_indices[0] == 0 and not first.any():
-            written[1] = True
-        if self._nominal[-1]:
-            last = _looked_up(self._ranks[len(self._columns) - 1], data.column(self._columns[-1]))
-            last = last == self._last_index - self._first_indices[-1]
-        written[-1] = not last.any() and self._last_index not in indices[written]
+        first, last = self._columns[0], self._columns[-1]
+        unused = set()
+        if self._first_indices[first] == 0 and not np.nan_to_num(data.column(first)).any():
+            unused.add(0)
+        used = np.nan_to_num(data.column(last)) != 0
+        if last in self._ranks:
+            ranks = _looked_up(self._ranks[last], data.column(last))
+            used = ranks == self._last_index - self._first_indices[last]
+        return sorted(unused if used.any() else {*unused, self._last_index})
 
 
 def _looked_up(numbers: Floats, codes: Floats) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
+from mlcli.core.sparse_table import SparseTable
 from mlcli.io.column_types import case_twins
 from mlcli.io.numbers import BLANKS, NEVER_LABELS, is_marker, is_number
 from mlcli.io.source import excerpt
@@ -35,11 +36,13 @@ def _arff_losses(data: Dataset) -> list[str]:
 
 
 def _libsvm_losses(data: Dataset) -> list[str]:
-    losses = []
+    losses, table = [], SparseTable.holding(data.stored)
+    gaps = set(table.block.indices[np.isnan(table.block.values)].tolist())
+    gaps.update(table.dense_columns[np.isnan(table.dense).any(axis=1)].tolist())
     for index, attribute in zip(data.feature_indices, data.feature_attributes, strict=True):
         if attribute.type == "string":
             losses.append(f"the texts of {excerpt(attribute.name)}")
-        elif np.isnan(data.column(index)).any():
+        elif index in gaps:
             losses.append(f"the missing values of {excerpt(attribute.name)}, which would be 0")
     return losses
 

@@ -59,6 +59,7 @@ class ParquetWriter:
     ) -> None:
         if packed:
             raise UsageError("Parquet is packed already; leave .gz out of the name")
+        data.check_dense("Parquet", len(data))
         columns = [_array(each, data.column(index)) for index, each in enumerate(data.attributes)]
         table = pa.Table.from_arrays(columns, data.names, metadata={_RELATION: data.name or "data"})
         # pyarrow asks a file for its position, which a pipe does not have.

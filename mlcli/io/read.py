@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from mlcli.core.dataset import Dataset
@@ -56,6 +56,10 @@ def open_file(source: str, options: ReadOptions) -> OpenFile:
     _check(options)
     path = PurePath(PurePath(source).name.removesuffix(".gz") or "data")
     name, suffix = "data" if source == "-" else path.stem, path.suffix.lower()
+    if source and source != "-" and not source.startswith("@") and Path(source).is_dir():
+        from mlcli.io.folder import read_folder
+
+        return OpenFile(partial(read_folder, Path(source)), "arff")
     if content := _binary_content(source):
         file = "standard input" if source == "-" else source
         if content.startswith(_PARQUET):

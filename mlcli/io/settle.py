@@ -13,6 +13,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.core.prose import are_paths, are_sentences
 from mlcli.core.reading import Reading
+from mlcli.core.sparse_table import SparseTable
 from mlcli.io.column import Column, are_codes
 from mlcli.io.column_like import read_like
 from mlcli.io.column_types import first_year, guess_type, read_as_numbers
@@ -48,7 +49,7 @@ def settle(
     `dropped` columns are no attributes, but count in the numbers that the user gives.
     """
     options = with_remembered_words(options)
-    names, cells = found.names, found.cells
+    names = found.names
     nominal, numeric, ignored = (
         set(listed_columns(names, *lists))
         for lists in (options.nominal, options.numeric, options.ignore)
@@ -73,10 +74,20 @@ def settle(
     likes = likes_by_position(names, options)
     trained_kinds = options.trained.kind_by_name()
     left_out = sorted({*ignored, *dropped})
-    kinds = _kinds([found.attributes[index] for index in left_out], cells[left_out])
+    table = found.sparse
+    if table:
+        # Sparse columns stay as they are, except those that may become something but numbers.
+        retyped = {*nominal, *(i for i, like in likes.items() if like.type != "numeric"), target}
+        table = _blanked(table, options).with_dense([i for i in retyped if i is not None])
+    cells = table.dense if table else found.cells
+    lines = table.dense_place.tolist() if table else range(len(names))
+    kinds = [] if table else _kinds([found.attributes[i] for i in left_out], cells[left_out])
     attributes, shown = [], decimal
     for position, index in enumerate(kept):
-        column = Column(found.attributes[index], cells[index], found.source, line_of)
+        if lines[index] < 0:
+            attributes.append(found.attributes[index])
+            continue
+        column = Column(found.attributes[index], cells[lines[index]], found.source, line_of)
         untyped = not declared and column.attribute.type == "string"
         _blank_missing_words(column, options, untyped, decimal)
         if index in nominal:
@@ -97,11 +108,15 @@ def settle(
             column.attribute = replace(column.attribute, unit=column.unit)
             shown = shown or column.mark
         attributes.append(column.attribute)
-        if position != index:
+        if position != index and not table:
             cells[position] = column.cells
     class_index = None if target is None else kept.index(target)
-    data = found.with_columns(attributes, cells[: len(kept)], class_index)
-    kind_of = dict(zip(left_out + kept, kinds + _kinds(attributes, data.cells), strict=True))
+    data = found.with_columns(
+        attributes, table.select(kept) if table else cells[: len(kept)], class_index
+    )
+    kind_of = {}
+    if not table:
+        kind_of = dict(zip(left_out + kept, kinds + _kinds(attributes, data.cells), strict=True))
     data.reading = Reading(
         columns=tuple(names),
         decimal=shown or "",
@@ -110,10 +125,21 @@ def settle(
         # Only delimited text has lines; the numbers of a data frame are typed already.
         declared=declared or line_of is None,
         named=named,
-        kinds=tuple(kind_of[index] for index in range(len(names))),
+        kinds=tuple(kind_of[index] for index in range(len(kind_of))),
         first_year=Reading.first_year if declared else first_year(options),
     )
     return data
+
+
+def _blanked(table: SparseTable, options: ReadOptions) -> SparseTable:
+    """The numbers that mean a missing value become one. If 0 does, the columns must be dense."""
+    markers = [parse_number(marker, ".") for marker in options.missing]
+    if 0 in markers:
+        return table.with_dense(range(table.block.width))
+    values = table.block.values
+    if markers:
+        values = np.where(np.isin(values, np.array(markers, np.float64)), np.nan, values)
+    return table.with_block(table.block.with_values(values))
 
 
 def _stays_text(column: Column, options: ReadOptions) -> bool:

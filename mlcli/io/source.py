@@ -56,7 +56,7 @@ def load(source: str, encoding: str | None = None) -> Text:
     for signature, what in _OTHER_FORMATS.items():
         if raw.startswith(signature):
             raise DataError(f"this is {what}", file)
-    content = _as_utf8(raw, encoding, file)
+    content = as_utf8(raw, encoding, file)
     del raw
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -123,7 +123,7 @@ def _unpack(packed: bytes, file: str) -> bytes:
     return raw
 
 
-def _as_utf8(raw: bytes, encoding: str | None, file: str) -> bytes:
+def as_utf8(raw: bytes, encoding: str | None, file: str) -> bytes:
     # ASCII is UTF-8 already, and most files are ASCII: they need no second copy.
     if not encoding and raw.isascii():
         return raw

@@ -2,22 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlcli.core.arrays import Floats
-from mlcli.core.attribute import Attribute
+from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import DataError, UsageError
 from mlcli.core.limits import check_cells
+from mlcli.core.sparse import Sparse
+from mlcli.core.sparse_table import SparseTable
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.io.arrow import copy_codes, copy_numbers
 from mlcli.io.column import Column
 from mlcli.io.dates import in_range, iso_pattern
 from mlcli.io.options import ReadOptions
+from mlcli.io.scipy_matrix import sparse_block
 from mlcli.io.settle import likes_by_position, settle
 
 _IN_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -67,19 +71,21 @@ def from_arrays(
     and `y`. Whole numbers in `y` are labels as they are in a CSV file, unless `task` says.
     `like` is a model's attributes, for test data.
     """
+    if (block := sparse_block(X)) is not None:
+        # The class is read as it is beside an empty table.
+        given = _all_names(names, [], block.width, y is not None)
+        empty, few = np.full((len(block), 1), np.nan), [given[0], *given[block.width :]]
+        beside = from_arrays(empty, y, few, weights, task, like=like)
+        return _with_block(block, given, beside, like)
     matrix = None if _is_table(X) else _matrix(X)
     own_names, columns = _named_columns(X) if matrix is None else ([], list(matrix.T))
     rows = len(matrix) if matrix is not None else len(columns[0]) if columns else 0
     features = len(columns)
-    given = (own_names or [f"x{i + 1}" for i in range(features)]) if names is None else list(names)
+    given = _all_names(names, own_names, features, y is not None)
     if y is not None:
         columns.append(y if hasattr(y, "iloc") and np.ndim(y) == 1 else _vector(y, "y"))
         if len(columns[-1]) != rows:
             raise DataError(f"X has {rows} rows, but y has {len(columns[-1])}")
-        if len(given) == features:
-            given.append("class" if "y" in given else "y")
-    if len(given) != len(columns):
-        raise UsageError(f"there are {len(given)} names for {len(columns)} columns")
     cells = _room(len(columns), rows)
     attributes = []
     if matrix is not None and matrix.dtype.kind in "fiub":
@@ -93,6 +99,29 @@ def from_arrays(
     options = ReadOptions(class_column=target, task=task, like=tuple(like))
     found = Dataset(attributes, cells, None if weights is None else _weights(weights, rows))
     return _settle(found, options)
+
+
+def _all_names(
+    names: Sequence[str] | None, own: list[str], features: int, has_class: bool
+) -> list[str]:
+    given = (own or [f"x{i + 1}" for i in range(features)]) if names is None else list(names)
+    if has_class and len(given) == features:
+        given.append("class" if "y" in given else "y")
+    if len(given) != features + has_class:
+        raise UsageError(f"there are {len(given)} names for {features + has_class} columns")
+    return given
+
+
+def _with_block(
+    block: Sparse, names: list[str], beside: Dataset, like: Sequence[Attribute]
+) -> Dataset:
+    """The block's columns in place of the first of `beside`."""
+    attributes = [*numeric_attributes(map(str, names[: block.width])), *beside.attributes[1:]]
+    table = SparseTable.of(replace(block, width=len(attributes)))
+    table = table.with_dense(range(block.width, len(attributes)), beside.cells[1:])
+    found = Dataset(attributes, table, beside.weights, class_index=None)
+    target = None if beside.class_index is None else names[-1]
+    return _settle(found, ReadOptions(class_column=target, like=tuple(like)), declared=True)
 
 
 def _is_table(value: object) -> bool:
@@ -115,7 +144,10 @@ def _named_columns(table: Any) -> tuple[list[str], list[Any]]:
 
 
 def _matrix(X: ArrayLike) -> Any:
-    dense = X.toarray() if hasattr(X, "toarray") else X
+    dense: Any = X
+    if hasattr(dense, "toarray"):
+        check_cells(dense.shape[0], dense.shape[-1], "the table")
+        dense = dense.toarray()
     try:
         matrix = np.asarray(dense)
     except ValueError:
@@ -238,7 +270,8 @@ def _settle(found: Dataset, options: ReadOptions, declared: bool = False) -> Dat
         if count > 1:
             raise DataError(f"two columns are named {name!r}")
     ignored = set(listed_columns(found.names, *options.ignore))
-    for index, (attribute, cells) in enumerate(zip(found.attributes, found.cells, strict=True)):
+    for index in found.sparse.dense_columns if found.sparse else range(len(found.attributes)):
+        attribute, cells = found.attributes[index], found.column(index)
         if index not in ignored and (infinite := np.isinf(cells)).any():
             column = Column(attribute, cells, found.source, None)
             raise column.error_at(infinite, "is not a finite number")

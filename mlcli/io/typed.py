@@ -31,7 +31,9 @@ def kept_columns(typed: Dataset, keep: Sequence[str]) -> Dataset:
 def input_rows(file: OpenFile, options: ReadOptions, data: Dataset) -> tuple[Dataset, Ints]:
     """The file as typed, with the empty rows that training skips, and where `data`'s rows are."""
     typed = read_typed(file, replace(options, keep_empty_rows=True))
-    is_read = np.logical_or(len(typed) == len(data), ~np.isnan(typed.cells).all(axis=0))
+    if len(typed) == len(data):
+        return typed, np.arange(len(data), dtype=np.int32)
+    is_read = np.asarray(~np.isnan(typed.cells).all(axis=0))
     if is_read.sum() != len(data):
         raise data.error("the rows cannot be numbered; delete the empty rows among them")
     return typed, row_numbers(is_read)

@@ -9,10 +9,11 @@ from typing import BinaryIO, Protocol
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, offsets
+from mlcli.core.arrays import Floats, Ints, Longs, offsets
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
+from mlcli.core.sparse_table import SparseTable, is_worth_sparse
 from mlcli.core.threads import blocks, parallel_stream
 from mlcli.io.arff_header import DEFAULT_DATE_FORMAT
 from mlcli.io.atomic import PathName, atomic_outputs
@@ -39,6 +40,14 @@ def format_of(path: PathName) -> Format:
     )
 
 
+def fitting(format: Format, data: Dataset) -> Format:
+    """Unless a form of ARFF was asked for, wide data that is held sparse is written so."""
+    table = data.sparse
+    if format == "arff" and table and is_worth_sparse(*table.shape[::-1], len(table.block.values)):
+        return "sparse-arff"
+    return format
+
+
 def save(
     data: Dataset,
     path: PathName,
@@ -49,7 +58,7 @@ def save(
     decimals: int | None = None,
 ) -> None:
     """Write a file atomically. Unless `lossy`, refuse data that the format cannot hold."""
-    format = format or format_of(path)
+    format = format or fitting(format_of(path), data)
     check_losses(data, format, lossy)
     with atomic_outputs([path], inputs) as (file,):
         packed = os.fspath(path).lower().endswith(".gz")
@@ -160,6 +169,8 @@ class TextWriter(ABC):
     """Writes a header, and then blocks of rows that threads print side by side."""
 
     _header = b""
+    _sparse = False
+    """Whether zeros are left out."""
 
     def write(
         self, data: Dataset, file: BinaryIO, *, header: bool = True, packed: bool = False
@@ -172,7 +183,10 @@ class TextWriter(ABC):
                 return self.write(data, packer, header=header)  # type: ignore[arg-type]
         if header:
             file.write(self._header)
-        pieces = blocks(len(data), max(1, _BLOCK_CELLS // len(data.attributes)))
+        width = len(data.attributes)
+        if data.sparse and self._sparse:
+            width = 1 + data.sparse.stored // max(data.shared_count, 1)
+        pieces = blocks(len(data), max(1, _BLOCK_CELLS // width))
         for piece in parallel_stream(lambda rows: self._print(data, rows), pieces):
             # A pipe may take only part of a piece.
             while piece:
@@ -183,15 +197,24 @@ class TextWriter(ABC):
     def _print(self, data: Dataset, rows: slice) -> memoryview: ...
 
     @staticmethod
-    def _cells(data: Dataset, rows: slice) -> Floats:
+    def _copied(data: Dataset, rows: slice) -> SparseTable:
         """A copy of these rows' cells."""
-        if data.shared_rows is None:
-            cells = data.shared_cells[:, rows].copy()
-        else:
-            cells = data.shared_cells.take(data.shared_rows[rows], axis=1)
-        if np.isinf(cells).any() or not np.isfinite(data.weights[rows]).all():
+        listed = np.arange(rows.start, rows.stop, dtype=np.int32)
+        table = SparseTable.holding(data.take(listed).stored)
+        infinite = np.isinf(table.dense).any() or np.isinf(table.block.values).any()
+        if infinite or not np.isfinite(data.weights[rows]).all():
             raise data.error("a number is infinite, so it cannot be written")
-        return cells
+        return table
+
+
+def entries_by_row(
+    rows: int, *parts: tuple[Ints | Longs, Ints | Longs, Floats]
+) -> tuple[memoryview, memoryview, memoryview]:
+    """Lists of rows, indices from -1 and values as one: the rows' starts and sorted entries."""
+    owners, indices, values = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort((owners.astype(np.int64) << 32) + indices, kind="stable")
+    starts = offsets(np.bincount(owners, minlength=rows))
+    return starts.data, indices[order].astype(np.int64).data, values[order].data
 
 
 class Writer(TextWriter):
@@ -213,6 +236,8 @@ class Writer(TextWriter):
         self._separator = separator or ("\t" if format == "tsv" else ",")
         self._decimals = decimals
         self._quote = quote or (arff_word if self._arff else _csv_word)
+        # Readers disagree on what a string or a date is when it is left out.
+        self._keeps_zero = np.array([a.type in ("string", "date") for a in data.attributes], bool)
         self._moments: dict[int, Floats] = {}
         attributes = list(data.attributes)
         words = [("?" if self._arff else "") if missing is None else missing]
@@ -255,27 +280,41 @@ class Writer(TextWriter):
         return replace(attribute, date_format=spelling), texts
 
     def _print(self, data: Dataset, rows: slice) -> memoryview:
-        cells = self._cells(data, rows)
-        weights = np.array(data.weights[rows], float) if self._arff else np.ones(cells.shape[1])
+        table = self._copied(data, rows)
+        weights = np.array(data.weights[rows], float) if self._arff else np.ones(len(table.block))
         for index, moments in self._moments.items():
-            known = ~np.isnan(cells[index])
-            cells[index, known] = np.searchsorted(moments, cells[index, known])
+            known = ~np.isnan(column := table.column(index))
+            column[known] = np.searchsorted(moments, column[known])
         if self._decimals is not None:
-            cells, weights = _rounded(cells, self._decimals), _rounded(weights, self._decimals)
-        each = PAIR_BYTES if self._sparse else NUMBER_BYTES
-        out = np.empty((cells.size + len(weights)) * each + self._word_bytes(cells), np.uint8).data
-        printer = Printer(out, powers_of_ten(), self._words, self._word_starts.data)
-        table = cells.data, self._first_words.data, weights.data
-        if self._sparse:
-            # Readers disagree on what a string or a date is when it is left out.
-            keeps_zero = bytes(each.type in ("string", "date") for each in self.attributes)
-            return out[: printer.sparse_rows(*table, keeps_zero)]
-        return out[: printer.rows(*table, ord(self._separator))]
+            block = table.block.with_values(_rounded(table.block.values, self._decimals))
+            table = SparseTable(block, table.dense_columns, _rounded(table.dense, self._decimals))
+            weights = _rounded(weights, self._decimals)
+        word_bytes, columns = self._word_bytes(table), table.dense_columns
 
-    def _word_bytes(self, cells: Floats) -> int:
+        def printer(numbers: int, each: int) -> tuple[Printer, memoryview]:
+            out = np.empty((numbers + len(weights)) * each + word_bytes, np.uint8).data
+            return Printer(out, powers_of_ten(), self._words, self._word_starts.data), out
+
+        if not self._sparse:
+            cells = table.cells() if data.sparse else table.dense
+            dense, out = printer(cells.size, NUMBER_BYTES + int(self._word_lengths[0]))
+            size = dense.rows(
+                cells.data, self._first_words.data, weights.data, ord(self._separator)
+            )
+            return out[:size]
+        owners, lines = np.nonzero((table.dense.T != 0) | self._keeps_zero[columns])
+        entries = entries_by_row(
+            len(weights),
+            (owners, columns[lines], table.dense[lines, owners]),
+            (table.block.row_of_cells(), table.block.indices, table.block.values),
+        )
+        sparse, out = printer(len(entries[-1]), PAIR_BYTES + int(self._word_lengths[0]))
+        return out[: sparse.sparse_rows(*entries, self._first_words.data, weights.data)]
+
+    def _word_bytes(self, table: SparseTable) -> int:
         """The room that the words need. This is also what keeps the kernel within its table."""
         worded = np.flatnonzero(self._first_words)
-        codes = cells[worded]
+        codes = table.dense[table.dense_place[worded]]
         if (codes < 0).any() or (codes >= self._word_counts[worded, None]).any():
             raise ValueError("a cell is not among its attribute's values")
         words = np.fmax(codes + self._first_words[worded, None], 0).astype(np.intp)

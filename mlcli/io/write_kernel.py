@@ -71,25 +71,25 @@ class Printer:
 
     def sparse_rows(
         self,
-        cells: cython.const[cython.double][:, ::1],
+        starts: cython.const[cython.longlong][::1],
+        indices: cython.const[cython.longlong][::1],
+        values: cython.const[cython.double][::1],
         first_words: cython.const[cython.longlong][::1],
         weights: cython.const[cython.double][::1],
-        keeps_zero: cython.const[cython.uchar][::1],
     ) -> int:
-        """Like `rows`, as sparse ARFF: `{index value,index value}`, without the cells of 0."""
+        """As sparse ARFF, `{index value,index value}`. Row `r` has the entries from `starts[r]`."""
         at: cython.Py_ssize_t = 0
         start: cython.Py_ssize_t
         row: cython.Py_ssize_t
-        column: cython.Py_ssize_t
+        entry: cython.Py_ssize_t
         with cython.nogil:
-            for row in range(cells.shape[1]):
+            for row in range(weights.shape[0]):
                 start = at
-                for column in range(cells.shape[0]):
-                    if cells[column, row] != 0 or keeps_zero[column]:
-                        self.out[at] = 44
-                        at = self._number(at + 1, column)
-                        self.out[at] = 32
-                        at = self._cell(at + 1, cells[column, row], first_words[column])
+                for entry in range(starts[row], starts[row + 1]):
+                    self.out[at] = 44
+                    at = self._number(at + 1, indices[entry])
+                    self.out[at] = 32
+                    at = self._cell(at + 1, values[entry], first_words[indices[entry]])
                 # The opening brace takes the place of the first comma.
                 self.out[start] = 123
                 at = max(at, start + 1)

@@ -5,12 +5,14 @@ import math
 import types
 import typing
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints, Longs
+from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.errors import require
 from mlcli.core.limits import MAX_FILTERS, MAX_NESTING
 from mlcli.core.options import Configurable
@@ -60,6 +62,16 @@ class Encoder:
             return hint(value)
         if hint in _STORED_TYPES:
             return self._array(np.asarray(value, _STORED_TYPES[hint]))
+        if hint == tuple[str, ...]:
+            return list(map(str, value))
+        if hint == tuple[Attribute, ...]:
+            # There may be a million, so a plain numeric attribute is just its name.
+            return [
+                each.name
+                if each.type == "numeric" and not (each.unit or each.is_word)
+                else self.encode(each, Attribute)
+                for each in value
+            ]
         if typing.get_origin(hint) is tuple:
             return [self.encode(each, typing.get_args(hint)[0]) for each in value]
         if typing.get_origin(hint) is Literal:
@@ -108,6 +120,20 @@ class Decoder:
             return self._array(stored["shape"], stored["at"], np.dtype(_STORED_TYPES[hint]))
         if typing.get_origin(hint) is tuple:
             require(type(stored) is list, "a field should hold a list")
+            if hint == tuple[str, ...] and all(type(each) is str for each in stored):
+                self.decode("".join(stored), str)
+                return tuple(stored)
+            if hint == tuple[Attribute, ...]:
+                runs = groupby(stored, lambda each: type(each) is str)
+                return tuple(
+                    attribute
+                    for are_names, run in runs
+                    for attribute in (
+                        numeric_attributes(self.decode(list(run), tuple[str, ...]))
+                        if are_names
+                        else [self.decode(each, Attribute) for each in run]
+                    )
+                )
             return tuple(self.decode(each, typing.get_args(hint)[0]) for each in stored)
         if typing.get_origin(hint) is Literal:
             require(stored in typing.get_args(hint), "a field holds an unknown word")

@@ -141,6 +141,9 @@ def _fingerprint(data: Dataset) -> str:
         return hashlib.sha256(np.ascontiguousarray(column, "<f8").data).digest()
 
     columns = range(-1, len(data.attributes))
-    digests = parallel_map(digest, columns) if len(data) > 50_000 else map(digest, columns)
+    if data.sparse is not None:
+        digests = [digest(-1), row_hashes(data).astype("<i8").tobytes()]
+    else:
+        digests = parallel_map(digest, columns) if len(data) > 50_000 else [*map(digest, columns)]
     header = ascii([(each.name, each.type, each.values) for each in data.attributes])
     return hashlib.sha256(b"".join([header.encode(), *digests])).hexdigest()

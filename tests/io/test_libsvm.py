@@ -67,8 +67,8 @@ def test_faults_are_named(load, row, cause):
 
 
 def test_the_cell_limit_holds(load):
-    with cell_limit(1000), pytest.raises(DataError, match="2 x 901 cells"):
-        load("1 900:1\n2 1:1\n")
+    with cell_limit(100), pytest.raises(DataError, match="2 x 91 cells"):
+        load("1 90:1\n2 1:1\n")
 
 
 CELLS = st.just(0.0) | st.floats(allow_nan=False, allow_infinity=False)

@@ -15,8 +15,8 @@ CAPPED = (
 )
 
 
-def header(attributes):
-    return b"".join(b"@attribute a%d real\n" % i for i in range(attributes)) + b"@data\n"
+def header(attributes, kind=b"real"):
+    return b"".join(b"@attribute a%d %s\n" % (i, kind) for i in range(attributes)) + b"@data\n"
 
 
 CASES = {
@@ -25,7 +25,7 @@ CASES = {
     "bomb.csv.gz": (lambda: gzip.compress(b"1\n" * (1 << 19)) * 1024, "200 times"),
     "wide.csv": (lambda: b"a," * 1_000_001, "1,000,000"),
     "wide.arff": (lambda: header(1_000_001), "1,000,000"),
-    "sparse.arff": (lambda: header(10_000) + b"{}\n" * 50_001, "500,000,000"),
+    "sparse.arff": (lambda: header(10_000, b"{f,t}") + b"{}\n" * 50_001, "500,000,000"),
 }
 
 

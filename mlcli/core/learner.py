@@ -68,6 +68,10 @@ class Predictor(ABC):
         """Roughly the most steps that one prediction takes, so that grading can cap them."""
         return self.size
 
+    def stated_for(self, positive: int | None) -> Self:
+        """The same model, for showing only, as it reads best when this label is positive."""
+        return self
+
     def details(self) -> dict[str, float | None]:
         """Figures of the model's own, for a JSON report."""
         return {}

@@ -118,12 +118,17 @@ class Model:
     def spec(self) -> str:
         return self.fitted.pipeline.spec()
 
+    @property
+    def shown(self) -> Predictor:
+        """The predictor, stated for the positive class."""
+        return self.predictor.stated_for(self.preparation.decision.positive_number(self.target))
+
     def summary(self) -> str:
         return self.predictor.summary(self.schema)
 
     def describe(self) -> Iterator[str]:
         yield from self.preparation.remarks()
-        yield from self.predictor.describe(self.schema)
+        yield from self.shown.describe(self.schema)
 
     def read(self, data: Rows, options: "ReadOptions | None" = None) -> Dataset:
         """Rows in any form, read as the training data was."""
@@ -162,7 +167,7 @@ class Model:
         return probabilities
 
     def explain(self, data: Rows) -> list[str]:
-        return self.predictor.explain(self.preparation.apply(self.read(data)), self.schema)
+        return self.shown.explain(self.preparation.apply(self.read(data)), self.schema)
 
     def deciding(self, decision: Decision) -> "Model":
         """The same model, with those parts of `decision` that are set in place of its own."""

@@ -107,7 +107,7 @@ def _provenance_json(model: Model) -> dict[str, Any]:
 
 def _parameters(model: Model) -> dict[str, Any]:
     """The coefficients, of a model that has them."""
-    listed = getattr(model.predictor, "parameters", None)
+    listed = getattr(model.shown, "parameters", None)
     return listed(model.schema) if listed else {}
 
 

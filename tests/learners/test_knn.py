@@ -11,6 +11,7 @@ from tables import numeric_table, table
 import mlcli
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
+from mlcli.core.learner import Context
 from mlcli.learners.catalogue import LEARNERS
 
 
@@ -235,3 +236,20 @@ def test_similarities_with_no_positive_sum_stay_undivided_as_in_weka():
     model = mlcli.train(table([(0.0, "p"), (10.0, "q")]), spec)
     found = model.probabilities(table([(x, "p") for x in (1.2, 2.0, 4.0)]))
     np.testing.assert_allclose(found, [[0.375, 0.625], [-0.5, 0.5], [-2.5, 0.5]])
+
+
+@pytest.mark.parametrize("spec", ["knn", "knn:compat=weka"])
+@pytest.mark.parametrize("regression", [False, True])
+def test_a_count_that_goes_on_to_a_larger_k_equals_a_new_one(spec, regression):
+    data = mixed(80, 2, 1, 0.1, 3, seed=5)
+    data = data.with_class("x1").class_last() if regression else data
+    for weights in np.ones(80), np.random.default_rng(0).random(80) + 0.1:
+        train, test = data.reweighted(weights), data.take(np.arange(20, dtype=np.int32))
+        settings = [
+            LEARNERS.parse(spec).with_options({"k": k, "votes": votes})
+            for k in (1, 2, 3, 9, 4, 4, 30, 500)
+            for votes in ("equal", "inverse")
+        ]
+        swept = settings[0].sweep(settings, train, [test], Context())
+        for learner, (_, (output,)) in zip(settings, swept, strict=True):
+            np.testing.assert_allclose(output, learner.fit(train, Context()).predict(test), 1e-12)

@@ -16,6 +16,7 @@ from mlcli.core.errors import DataError
 from mlcli.core.learner import Context
 from mlcli.core.order_kernel import weka_order
 from mlcli.core.threads import using_jobs
+from mlcli.learners.catalogue import LEARNERS
 from mlcli.learners.linear.least_squares import Linear
 
 
@@ -221,3 +222,41 @@ def test_ordered_coding_steps_up_through_the_values():
     model = fit(data, coding="ordered")
     assert list(model.describe(data.attributes)) == ["y = 5 * [x1=b,c] + 4 * [x1=c] + 1"]
     assert model.predict(data) == pytest.approx([6, 6, 10, 1, 5.75])
+
+
+@pytest.mark.parametrize(
+    ("spec", "flaw", "is_closed"),
+    [
+        *(("linear", flaw, True) for flaw in (None, "weights", "collinear", "unlabelled")),
+        *(
+            (f"linear:{options}", None, True)
+            for options in ("degree=2", "ridge=3", "coding=ordered")
+        ),
+        *((f"linear:{options}", None, False) for options in ("selection=m5", "lasso=2")),
+        ("linear:ridge=3,degree=2", None, False),
+        ("linear:ridge=3,coding=ordered", None, False),
+        ("linear:ridge=3", "weights", False),
+        ("linear", "missing", False),
+    ],
+)
+def test_leave_one_out_in_closed_form_equals_refitting(spec, flaw, is_closed):
+    random = np.random.default_rng(3)
+    cells = np.vstack([random.normal(size=(3, 40)), random.integers(0, 3, 40), random.random(40)])
+    # One row alone has a label, and another alone makes a column vary.
+    cells[3, 0], cells[2] = 3, np.arange(40) == 1
+    if flaw == "collinear":
+        cells[1] = 2 * cells[0]
+    if flaw in ("missing", "unlabelled"):
+        cells[0 if flaw == "missing" else -1, 5] = np.nan
+    attributes = [
+        *map(Attribute, "uvw"),
+        Attribute("kind", "nominal", tuple("abcd")),
+        Attribute("y"),
+    ]
+    data = Dataset(attributes, cells, random.random(40) + 1 if flaw == "weights" else None)
+    learner, rows = LEARNERS.parse(spec), np.arange(40, dtype=np.int32)
+    quick = learner.leave_one_out(data, Context())
+    assert (quick is not None) == is_closed
+    if is_closed:
+        models = (learner.fit(data.take(np.delete(rows, row)), Context()) for row in rows)
+        np.testing.assert_allclose(quick, [m.predict(data)[row] for row, m in enumerate(models)])

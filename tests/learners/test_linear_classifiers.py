@@ -171,3 +171,16 @@ def test_varying_an_option_without_effect_is_refused(cli, spec, varied):
     iris, (name, values) = mlcli.read("@iris"), varied.split("=")
     learners = (LEARNERS.parse(spec).with_options({name: each}) for each in values.split(","))
     np.testing.assert_array_equal(*(mlcli.train(iris, e).probabilities(iris) for e in learners))
+
+
+def test_two_classes_are_stated_for_the_positive_one_whatever_the_order_of_rows():
+    rows = [(0.0, "no"), (1.0, "yes"), (0.0, "no"), (0.0, "yes"), (1.0, "no"), (1.0, "yes")]
+    models = [mlcli.train(table(each), "logistic:ridge=0") for each in (rows, rows[::-1])]
+    assert models[0].labels != models[1].labels
+    for model in models:
+        # The odds of yes are 1 to 2 at x = 0, and 2 to 1 at x = 1.
+        equation, rule, head, ratio = model.describe()
+        assert equation.startswith("score = 1.38629 * ") and equation.endswith("- 0.693147")
+        assert rule.startswith("yes if") and "ratios for yes" in head and ratio.split()[0] == "4"
+        assert model.explain(table(rows))[1].startswith("score for yes against no: 0.693147")
+        assert model.predict(table(rows))[:2] == ["no", "yes"]

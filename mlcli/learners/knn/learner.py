@@ -12,12 +12,15 @@ from mlcli.core.errors import listing, note
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
+from mlcli.core.threads import blocks
 from mlcli.learners.knn.examples import Examples, Metric
 from mlcli.learners.knn.predictor import FittedKnn
 from mlcli.learners.knn.tallies import Election, VoteRule
 from mlcli.learners.knn.weights_file import LEARNT_WEIGHTS, WeightsFile
 from mlcli.learners.knn.weka import without_dates
 from mlcli.learners.sums.sparse import held_best, sparse_columns
+
+_NEIGHBOURS_PER_TRIAL = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -126,15 +129,18 @@ class Knn(Learner):
     def _best_election(self, fitted: FittedKnn, data: Dataset) -> Election:
         """The k, from 1 up to the one asked for, with the least leave-one-out loss."""
         elections = [replace(fitted.election, k=k + 1) for k in range(fitted.election.k)]
-        everyone, losses = np.arange(len(data), dtype=np.int32), []
-        weights = 1 if self.compat == "weka" else data.weights
-        for output in fitted.predict_each(data, elections, everyone):
-            if output.ndim == 2:
-                losses.append(((output.argmax(axis=1) != data.target) * weights).sum())
-            else:
-                power = 2 if self.choose_k == "squared" else 1
-                losses.append((np.abs(output - data.target) ** power * weights).sum())
+        everyone, losses = np.arange(len(data), dtype=np.int32), np.zeros(len(elections))
+        for some in blocks(len(data), max(256, _NEIGHBOURS_PER_TRIAL // len(elections))):
+            rows = data.take(everyone[some])
+            target, weights = rows.target, 1 if self.compat == "weka" else rows.weights
+            outputs = fitted.predict_each(rows, elections, everyone[some])
+            losses += [(self._losses(output, target) * weights).sum() for output in outputs]
         return elections[int(np.argmin(losses))]
+
+    def _losses(self, output: Floats, target: Floats) -> Floats:
+        if output.ndim == 2:
+            return np.asarray(output.argmax(axis=1) != target)
+        return np.abs(output - target) ** (2 if self.choose_k == "squared" else 1)
 
     def _feature_weights(self, data: Dataset) -> Floats:
         attributes = data.feature_attributes

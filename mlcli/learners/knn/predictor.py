@@ -17,7 +17,8 @@ from mlcli.core.threads import blocks, parallel_stream
 from mlcli.learners.knn.examples import Examples
 from mlcli.learners.knn.explanation import Explainer
 from mlcli.learners.knn.finders import Finder, Ranges, finder_for
-from mlcli.learners.knn.tallies import ClassTally, Election, MeanTally, Tally
+from mlcli.learners.knn.tallies import ClassTally, Election, MeanTally, Tally, VoteRule
+from mlcli.learners.knn.vote_kernel import Poll
 from mlcli.learners.knn.voters import Neighbours, Voters
 from mlcli.learners.knn.weka import WekaClassTally, WekaMeanTally, widened_ranges
 
@@ -31,6 +32,14 @@ class _Batch(NamedTuple):
     queries: slice
     voters: Voters
     neighbours: Neighbours
+
+
+class _Count(NamedTuple):
+    """A tally whose polls have been counted up to `k`."""
+
+    tally: Tally
+    polls: list[Poll]
+    k: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +70,8 @@ class FittedKnn(Predictor):
         """The predictions under each election: find each row's neighbours, then count their votes.
 
         For leave-one-out, `own_rows` says which example each row is, and that one does not vote.
-        One search for the largest k serves all elections, unless it finds too much to keep.
+        One search for the largest k serves all elections, unless it finds too much to keep,
+        and each count goes on from that of a smaller k.
         """
 
         def needs_search(election: Election) -> bool:
@@ -69,16 +79,27 @@ class FittedKnn(Predictor):
             return own_rows is not None or not everyone_alike
 
         sharing = [e.k for e in elections if needs_search(e) and e.k * len(data) <= _MOST_KEPT]
-        shared = list(self._search(data, max(sharing), own_rows)) if len(sharing) > 1 else []
+        largest = max(sharing, default=0)
+        shared = list(self._search(data, largest, own_rows)) if len(sharing) > 1 else []
         electorate = len(self.examples) - (own_rows is not None)
+        running: dict[VoteRule, _Count] = {}
         for election in elections:
-            tally = self._tally_kind(election)(self.examples, len(data), electorate)
-            if needs_search(election):
-                is_shared = shared and election.k in sharing
-                for batch in shared if is_shared else self._search(data, election.k, own_rows):
-                    tally.add(batch.queries, batch.voters, batch.neighbours, election)
+            k, rule = election.k, election.rule
+            tally_for_it = partial(self._tally_kind(election), self.examples, len(data), electorate)
+            if shared and k <= largest and needs_search(election):
+                count = running.get(rule)
+                if count is None or count.k > k or not count.tally.can_go_on():
+                    tally = tally_for_it()
+                    count = _Count(tally, [tally.open(*batch, rule) for batch in shared], k)
+                running[rule], tally, polls = count._replace(k=k), count.tally, iter(count.polls)
+            elif needs_search(election):
+                tally = tally_for_it()
+                polls = (tally.open(*batch, rule) for batch in self._search(data, k, own_rows))
             else:
+                tally, polls = tally_for_it(), iter(())
                 tally.totals += tally.all_votes()
+            for poll in polls:
+                poll.count(k)
             yield tally.answers()
 
     def _tally_kind(self, election: Election) -> type[Tally]:

@@ -31,8 +31,13 @@ class Tally(ABC):
         self.examples, self.electorate = examples, electorate
         self.totals = np.tile(self.before_voting(), (queries, 1))
 
-    def add(self, queries: slice, voters: Voters, found: Neighbours, election: Election) -> None:
-        self.poll(found, voters, election.k, election.rule, self.totals[queries]).count()
+    def open(self, queries: slice, voters: Voters, found: Neighbours, rule: VoteRule) -> Poll:
+        """A poll whose counts go to these queries' totals."""
+        return self.poll(found, voters, rule, self.totals[queries])
+
+    def can_go_on(self) -> bool:
+        """Whether counting on to a larger k gives the very totals of counting anew."""
+        return True
 
     @abstractmethod
     def before_voting(self) -> Floats:
@@ -59,9 +64,9 @@ class ClassTally(Tally):
     def answers(self) -> Floats:
         # The votes are summed first: that is exact for counts, so equal shares stay equal.
         everything = np.einsum("ij->i", self.totals) + self.examples.classes / self.electorate
-        self.totals += 1 / self.electorate
-        self.totals /= everything[:, None]
-        return self.totals
+        shares = self.totals + 1 / self.electorate
+        shares /= everything[:, None]
+        return shares
 
 
 class MeanTally(Tally):

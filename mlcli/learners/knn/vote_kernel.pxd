@@ -4,13 +4,15 @@ cdef class Poll:
     cdef const double[::1] distances, vote_distances, ballot_weight
     cdef const int[:, ::1] row_labels
     cdef const double[:, ::1] row_weights
-    cdef int k
     cdef bint equal, inverse
     cdef double[:, ::1] totals
     # The weight for each label among the rows that are gathered but not yet cast.
     cdef double[::1] gathered
     cdef int[::1] gathered_labels, is_gathered
+    # For each query, where its next neighbour stands and how many rows have voted.
+    cdef long long[::1] next_place, rows_voted
 
+    cdef int reopen(self, Py_ssize_t query) noexcept nogil
     cdef double similarity(self, double distance) noexcept nogil
     cdef void cast(
         self, Py_ssize_t query, int labels, double strength, long long rows

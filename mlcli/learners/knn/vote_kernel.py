@@ -14,22 +14,25 @@ class Poll:
     (`inverse`) or 1 - distance. `neighbours` may hold more than k, so one search serves many k.
     """
 
-    def __init__(self, neighbours: Any, voters: Any, k: int, rule: str, totals: Any) -> None:
+    def __init__(self, neighbours: Any, voters: Any, rule: str, totals: Any) -> None:
         self.starts, self.points = neighbours.starts, neighbours.points
         self.distances, self.vote_distances = neighbours.distances, neighbours.vote_distances
         self.own_points, self.own_rows = neighbours.own_points, neighbours.own_rows
         self.rows_at, self.ballot_start = voters.rows_at, voters.ballot_start
         self.ballot_label, self.ballot_weight = voters.ballot_label, voters.ballot_weight
         self.row_labels, self.row_weights = voters.row_labels, voters.row_weights
-        self.k, self.equal, self.inverse = k, rule == "equal", rule == "inverse"
+        self.equal, self.inverse = rule == "equal", rule == "inverse"
         self.totals = totals
+        self.next_place = neighbours.starts[: len(totals)].copy()
+        self.rows_voted = np.zeros(len(totals), np.int64)
         self.gathered = np.zeros(totals.shape[1])
         self.gathered_labels, self.is_gathered = np.zeros((2, totals.shape[1]), np.int32)
 
-    def count(self) -> None:
+    def count(self, k: cython.int) -> None:
         """Go through each query's neighbours, nearest first, until k rows have voted.
 
         Rows of one strength are gathered before they are cast, so that equal counts tie exactly.
+        A second count, for a larger k, goes on from where the first stopped.
         """
         query: cython.Py_ssize_t
         place: cython.Py_ssize_t
@@ -43,8 +46,11 @@ class Poll:
         strength: cython.double
         with cython.nogil:
             for query in range(self.totals.shape[0]):
-                rows, labels, end = 0, 0, self.starts[query + 1]
-                for place in range(self.starts[query], end):
+                rows, end = self.rows_voted[query], self.starts[query + 1]
+                if rows >= k or self.next_place[query] == end:
+                    continue
+                labels = self.reopen(query) if self.equal and rows else 0
+                for place in range(self.next_place[query], end):
                     point = self.points[place]
                     rows += self.rows_at[point]
                     for ballot in range(self.ballot_start[point], self.ballot_start[point + 1]):
@@ -61,7 +67,7 @@ class Poll:
                             self.gathered[label] -= self.row_weights[own_row, ballot]
                     if place + 1 < end and (
                         self.distances[place + 1] == self.distances[place]
-                        or (self.equal and rows < self.k)
+                        or (self.equal and rows < k)
                     ):
                         continue
                     if self.equal:
@@ -72,8 +78,17 @@ class Poll:
                         strength = self.similarity(self.vote_distances[place])
                     self.cast(query, labels, strength, rows)
                     labels = 0
-                    if rows >= self.k:
+                    self.rows_voted[query], self.next_place[query] = rows, place + 1
+                    if rows >= k:
                         break
+
+    def reopen(self, query: cython.Py_ssize_t) -> cython.int:
+        """Gather the equal votes again, so that they add up as in one count. Return the labels."""
+        label: cython.int
+        for label in range(self.totals.shape[1]):
+            self.gathered[label], self.totals[query, label] = self.totals[query, label], 0
+            self.is_gathered[label], self.gathered_labels[label] = 1, label
+        return cython.cast(cython.int, self.totals.shape[1])
 
     def similarity(self, distance: cython.double) -> cython.double:
         """1 - distance, kept above zero so that even far neighbours give an answer."""

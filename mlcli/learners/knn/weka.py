@@ -1,6 +1,7 @@
 """Where WEKA's IBk departs from the textbook's k-NN, for `compat=weka`."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -41,6 +42,13 @@ class WekaClassTally(ClassTally):
     """Starts from the smoothed counts, and keeps their running sum in a last column."""
 
     poll = RowByRowPoll
+
+    def can_go_on(self) -> bool:
+        return self._is_unweighted
+
+    @cached_property
+    def _is_unweighted(self) -> bool:
+        return bool((self.examples.weights == 1).all())
 
     def before_voting(self) -> Floats:
         classes = self.examples.classes

@@ -6,6 +6,7 @@ cdef class SignedPoll(Poll):
 
 
 cdef class RowByRowPoll(SignedPoll):
+    cdef int reopen(self, Py_ssize_t query) noexcept nogil
     cdef void cast(
         self, Py_ssize_t query, int labels, double strength, long long rows
     ) noexcept nogil

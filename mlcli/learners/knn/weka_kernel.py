@@ -18,6 +18,10 @@ class SignedPoll(Poll):
 class RowByRowPoll(SignedPoll):
     """Keeps the sum of all votes in the last column of the totals."""
 
+    def reopen(self, query: cython.Py_ssize_t) -> cython.int:
+        """Votes that were added one by one can stand."""
+        return 0
+
     def cast(
         self,
         query: cython.Py_ssize_t,

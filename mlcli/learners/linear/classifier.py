@@ -1,14 +1,14 @@
 """What logistic regression and the perceptron learn: a linear score for each class."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.digits import VISIBLE_SHARE
+from mlcli.core.digits import VISIBLE_SHARE, number_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.learners.linear.design import Design
@@ -60,7 +60,7 @@ class LinearClassifier(Predictor):
                 best = scores[0] < scores[1] if len(scores) == 2 else scores.argmax(axis=0)
                 out[np.arange(rows.start, rows.stop), self.labels.take(best)] = 1
                 return
-            if len(self.labels) < self.declared_labels:
+            if len(self.labels) < self.declared_labels or self._is_reversed:
                 found, scores = scores, np.full((self.declared_labels, found.shape[1]), -np.inf)
                 scores[self.labels] = found
             write_probabilities(scores, out[rows])
@@ -82,18 +82,40 @@ class LinearClassifier(Predictor):
         )
         self.equations.check(schema, len(labels) - (self.equations.intercepts.size < len(labels)))
 
+    def stated_for(self, positive: int | None) -> Self:
+        """The log-odds of two classes are those of the positive one, whichever came first."""
+        equations = self.equations
+        is_pair = self.soft and len(self.labels) == 2 and len(equations.intercepts) == 1
+        if not is_pair or self.labels[1] != positive:
+            return self
+        negated = replace(
+            equations, coefficients=0 - equations.coefficients, intercepts=0 - equations.intercepts
+        )
+        return replace(self, equations=negated, labels=self.labels[::-1])
+
+    @property
+    def _is_reversed(self) -> bool:
+        return bool(self.labels[0] > self.labels[-1])
+
     def describe(self, schema: Schema) -> Iterator[str]:
         names = self._names(schema)
         if len(names) == 1:
             yield f"{schema[-1].name} = {names[0]}"
             return
         count = len(self.equations.intercepts)
+        # A lasso leaves columns out by making their coefficients zero.
+        shown = np.count_nonzero(self.equations.coefficients, axis=0) >= self.soft
         if count == 1:
-            yield from self.equations.lines(schema, ["score"])
-            rule = f"{names[0]} if the score is at least 0, otherwise {names[1]}"
+            yield from self.equations.lines(schema, ["score"], shown)
+            # A tie goes to the label that is declared first.
+            side = "above" if self._is_reversed else "at least"
+            rule = f"{names[0]} if the score is {side} 0, otherwise {names[1]}"
             yield rule + f"; P({names[0]}) = 1 / (1 + exp(-score))" * self.soft
+            yield from self._odds_ratios(schema, shown) if self.soft else ()
         else:
-            yield from self.equations.lines(schema, [f"score({name})" for name in names[:count]])
+            yield from self.equations.lines(
+                schema, [f"score({name})" for name in names[:count]], shown
+            )
             yield from (f"score({name}) = 0" for name in names[count:])
             yield "the highest score wins" + "; P is proportional to exp(score)" * self.soft
         for place, name in enumerate(names if count == 1 else names[:count]):
@@ -135,6 +157,18 @@ class LinearClassifier(Predictor):
 
     def _names(self, schema: Schema) -> list[str]:
         return [schema[-1].values[label] for label in self.labels]
+
+    def _odds_ratios(self, schema: Schema, shown: Bools) -> Iterator[str]:
+        """exp(coefficient) for each column but the words, which have a list of their own."""
+        order, names = self.equations.order(), self.equations.names(schema)
+        columns = order[(shown & ~self.equations.word_columns(schema))[order]]
+        if len(columns):
+            yield f"odds ratios for {self._names(schema)[0]}, per unit of each column:"
+        with np.errstate(over="ignore"):
+            ratios = np.exp(self.equations.tidied()[1][0]).tolist()
+        for column in columns:
+            ratio = ratios[column]
+            yield f"{number_text(ratio, abs(ratio - 1) / 10):>13}  {names[column]}"
 
     def _boundaries(self, schema: Schema) -> Iterator[str]:
         """In the plane, the line along which two classes score the same."""

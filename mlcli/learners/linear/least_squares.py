@@ -1,14 +1,15 @@
 """Linear and polynomial regression."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats
+from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import require
+from mlcli.core.errors import UsageError, require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import option
 from mlcli.core.rounding import levelled
@@ -21,6 +22,8 @@ from mlcli.learners.linear.linear_weka import OrderedCoding
 from mlcli.learners.linear.solvers import Problem
 from mlcli.learners.linear.terms import MAX_DEGREE, sample_weight
 from mlcli.learners.sums.blocks import each_block
+
+_MOST_CLOSED_COLUMNS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +86,15 @@ class Linear(Learner):
     degree: int = option(
         1, "the most numeric attributes multiplied in a term", low=1, high=MAX_DEGREE
     )
-    ridge: float = option(0.0, "penalty on the squared coefficients of standardised terms", low=0)
+    ridge: float | str = option(
+        "auto",
+        "penalty on the squared coefficients of standardised terms; auto is 0, or 1 with words",
+        low=0,
+        choices=("auto",),
+    )
+    lasso: float = option(
+        0.0, "penalty on the coefficients' sizes, which makes some of them zero", low=0, high=1e100
+    )
     selection: str = option(
         "none",
         "drop terms while Akaike's criterion improves: the weakest (m5) or the best to lose",
@@ -100,39 +111,93 @@ class Linear(Learner):
         advanced=True,
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.lasso and self._selects:
+            raise UsageError(
+                "lasso chooses terms itself, so it takes no selection or drop_collinear"
+            )
+
     def complexity(self) -> float:
-        return self.degree + 1 / (1 + self.ridge)
+        return self.degree + 1 / (
+            1 + self.lasso + (0 if self.ridge == "auto" else float(self.ridge))
+        )
 
-    def _coding(self) -> type[Coding]:
-        if self.coding == "ordered":
-            return OrderedCoding
-        # A penalty must treat all values alike; without one, a column for each is one too many.
-        return Coding if self.ridge else ReferenceCoding
+    @property
+    def _selects(self) -> bool:
+        return self.selection != "none" or self.drop_collinear
 
-    def fit(self, data: Dataset, context: Context) -> Regression:
-        data = levelled(data.labelled())
+    def _ridge_for(self, data: Dataset) -> float:
+        """Words outnumber texts, so without some penalty a fit would only memorise the texts."""
+        if self.ridge != "auto":
+            return float(self.ridge)
+        return float(not self.lasso and any(each.is_word for each in data.attributes))
+
+    def _problem(self, data: Dataset, ridge: float) -> tuple[Problem, float, float]:
+        """Least squares for the standardised class, with the mean and deviation that restore it."""
+        data, is_penalised = levelled(data.labelled()), bool(ridge or self.lasso)
         only_class = data.with_columns([data.class_attribute], data.target[None], 0)
         target = checked_moments(only_class, np.zeros(1, np.int32))
-        selecting = self.selection != "none" or self.drop_collinear
-        # Selection compares standardised coefficients, and so does WEKA, whose coding is `ordered`.
-        raw_words = self.coding == "indicator" and self.degree == 1 and not selecting
-        centred = selecting or self.ridge > 0
-        columns = design(data, self._coding(), self.degree, centred=centred, raw_words=raw_words)
-        if selecting and columns.width > selection.MAX_COLUMNS:
-            raise data.error(
-                f"linear has {columns.width:,} terms to select from; the limit is "
-                f"{selection.MAX_COLUMNS:,}, so set selection=none and drop_collinear=false"
-            )
-        mean = target.means[0]
-        unit = target.deviations[0] * np.sqrt(target.weights[0] / sample_weight(data))
-        scaled = (columns.target - mean - target.remainders[0]) / (unit[0] or 1)
-        problem = Problem(columns, scaled)
-        if selecting:
-            kept, solution = selection.select(
-                problem, self.ridge, self.selection, self.drop_collinear
-            )
+        # A penalty must treat all values alike; without one, a column for each is one too many.
+        coding = Coding if is_penalised else ReferenceCoding
+        columns = design(
+            data,
+            OrderedCoding if self.coding == "ordered" else coding,
+            self.degree,
+            centred=self._selects or is_penalised,
+            # Selection compares standardised coefficients. So does WEKA, whose coding is `ordered`.
+            raw_words=self.coding == "indicator" and self.degree == 1 and not self._selects,
+        )
+        mean = target.means.item()
+        unit = target.deviations.item() * math.sqrt(target.weights.item() / sample_weight(data))
+        scaled = (columns.target - mean - target.remainders.item()) / (unit or 1)
+        return Problem(columns, scaled), mean, unit
+
+    def fit(self, data: Dataset, context: Context) -> Regression:
+        ridge = self._ridge_for(data)
+        problem, mean, unit = self._problem(data, ridge)
+        if self._selects:
+            kept, solution = selection.select(problem, ridge, self.selection, self.drop_collinear)
+        elif self.lasso:
+            from mlcli.learners.linear.lasso import least_squares_lasso
+
+            solution = least_squares_lasso(problem, self.lasso / (unit or 1), ridge)
+            kept = solution != 0
         else:
-            kept, solution = problem.scales > 0, problem.solve(self.ridge)
+            kept, solution = problem.scales > 0, problem.solve(ridge)
         with np.errstate(all="ignore"):
-            equations = columns.equations((solution * problem.scales * unit)[None], mean)
-        return Regression(equations, kept)
+            coefficients = (solution * problem.scales * unit)[None]
+            return Regression(problem.design.equations(coefficients, np.array([mean])), kept)
+
+    def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
+        """In closed form, where the row that is left out has no say in what the columns are."""
+        from mlcli.learners.linear.left_out import by_downdating, by_leverages
+
+        ridge, labelled = self._ridge_for(data), data.labelled()
+        if not self._has_fixed_columns(labelled, ridge):
+            return None
+        problem, mean, unit = self._problem(labelled, ridge)
+        if problem.design.width > min(len(labelled) - 3, _MOST_CLOSED_COLUMNS):
+            return None
+        scaled = by_downdating(problem, ridge) if ridge else by_leverages(problem)
+        if scaled is None:
+            return None
+        is_labelled, output = data.is_labelled(), np.empty(len(data))
+        output[is_labelled] = mean + unit * scaled
+        if not is_labelled.all():
+            others = data.take(row_numbers(~is_labelled))
+            output[~is_labelled] = self.fit(labelled, context).predict(others)
+        everyone = np.arange(len(data), dtype=np.int32)
+        for row in row_numbers(np.isnan(output)):
+            refitted = self.fit(data.take(np.delete(everyone, row)), context)
+            output[row] = refitted.predict(data.take(everyone[row : row + 1]))[0]
+        return output
+
+    def _has_fixed_columns(self, data: Dataset, ridge: float) -> bool:
+        """Not so if columns are chosen, or if a mean stands in for a missing cell."""
+        if self._selects or self.lasso or len(data.attributes) > _MOST_CLOSED_COLUMNS:
+            return False
+        is_plain = self.degree == 1 and self.coding == "indicator" and (data.weights == 1).all()
+        if ridge and (not is_plain or any(each.is_word for each in data.attributes)):
+            return False
+        return not any(np.isnan(data.column(index)).any() for index in data.feature_indices)

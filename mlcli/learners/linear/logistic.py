@@ -10,10 +10,13 @@ from mlcli.core.options import compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear.classifier import LinearClassifier
 from mlcli.learners.linear.codings import Coding
-from mlcli.learners.linear.descent import minimise
+from mlcli.learners.linear.descent import Descent, minimise
+from mlcli.learners.linear.descent_weka import MOST_PARAMETERS, descend_as_weka
 from mlcli.learners.linear.design import design
 from mlcli.learners.linear.likelihood import Likelihood
 from mlcli.learners.linear.logistic_weka import weka_likelihood
+
+_USUAL_ITERATIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -28,19 +31,29 @@ class Logistic(Learner):
     ridge: float = option(
         0.1, "penalty on the squared coefficients, with numeric attributes standardised", low=0
     )
-    iterations: int = option(1000, "the most steps of the optimiser", low=1, advanced=True)
+    lasso: float = option(
+        0.0, "penalty on the coefficients' sizes, which makes some of them zero", low=0, high=1e100
+    )
+    iterations: int | str = option(
+        "auto",
+        "the most steps of the optimiser; auto is 1,000, or under compat=weka no limit",
+        low=1,
+        choices=("auto",),
+        advanced=True,
+    )
     tolerance: float = option(
         1e-6, "with many coefficients, stop when a step gains less per row", low=0, advanced=True
     )
     compat: str = compat_option(
-        "scores the last class 0, standardises binary columns, drops identifiers, has no tolerance"
+        "scores the last class 0, standardises binary columns, drops identifiers, "
+        "and stops where WEKA's optimiser does"
     )
 
     def idle_options(self) -> dict[str, str]:
         return {"tolerance": "compat=weka has no tolerance"} if self.compat == "weka" else {}
 
     def complexity(self) -> float:
-        return -self.ridge
+        return -self.ridge - self.lasso
 
     def fit(self, data: Dataset, context: Context) -> LinearClassifier:
         if self.compat == "weka":
@@ -57,13 +70,22 @@ class Logistic(Learner):
         """For each scored class, its coefficients and then its intercept."""
         if not objective.scored:
             return objective.start()
-        parameters, converged = minimise(objective, self.iterations, tolerance)
+        parameters, converged = self._descend(objective, tolerance)
         if not converged:
-            note(
-                f"logistic had not converged at iterations={self.iterations}; "
-                "raise ridge or iterations"
-            )
+            limit = _USUAL_ITERATIONS if self.iterations == "auto" else self.iterations
+            note(f"logistic had not converged at iterations={limit}; raise ridge or iterations")
         if objective.scored == objective.class_count:
-            # Only differences between scores matter, so make them add up to zero.
-            parameters -= parameters.mean(axis=0)
+            # Only differences between scores matter, so they add up to zero; a lasso's zeros stay.
+            free = parameters[:, -1:] if self.lasso else parameters
+            free -= free.mean(axis=0)
         return parameters
+
+    def _descend(self, objective: Likelihood, tolerance: float) -> Descent:
+        given = None if self.iterations == "auto" else int(self.iterations)
+        if self.lasso:
+            from mlcli.learners.linear.lasso import logistic_lasso
+
+            return logistic_lasso(objective, self.lasso, given or _USUAL_ITERATIONS, tolerance)
+        if self.compat == "weka" and objective.size <= MOST_PARAMETERS:
+            return descend_as_weka(objective, given)
+        return minimise(objective, given or _USUAL_ITERATIONS, tolerance)

@@ -12,6 +12,11 @@ _TIE = 1e-9
 
 def select(problem: Problem, ridge: float, method: str, collinear: bool) -> tuple[Bools, Floats]:
     """The columns kept, and their coefficients. `collinear` drops those that cancel each other."""
+    if problem.design.width > MAX_COLUMNS:
+        raise problem.design.data.error(
+            f"linear has {problem.design.width:,} terms to select from; the limit is "
+            f"{MAX_COLUMNS:,}, so set selection=none and drop_collinear=false"
+        )
     fits = _Fits(problem, ridge)
     columns = np.flatnonzero(problem.scales)
     solution = fits.solve(columns)

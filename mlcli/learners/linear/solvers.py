@@ -11,7 +11,7 @@ from mlcli.learners.sums.blocks import BLOCK_CELLS, row_blocks
 
 _WORST_CONDITION = 1e6
 """Of the normal equations: below this they lose no more than about 1e-10."""
-_RANK_TOLERANCE = 1e-12
+RANK_TOLERANCE = 1e-12
 _MOST_DIRECT_COLUMNS = 10_000
 _MOST_DIRECT_INDICATORS = 1_000
 _FEW_CELLS = 2**23
@@ -150,8 +150,8 @@ def _if_well_conditioned(products: Floats, right: Floats, ridge: float) -> Float
 def by_singular_values(matrix: Floats, target: Floats, ridge: float) -> Floats:
     """Of the best solutions, the shortest."""
     if not ridge:
-        return np.asarray(np.linalg.lstsq(matrix, target, _RANK_TOLERANCE)[0], np.float64)
+        return np.asarray(np.linalg.lstsq(matrix, target, RANK_TOLERANCE)[0], np.float64)
     left, values, right = np.linalg.svd(matrix, full_matrices=False)
-    values[values < _RANK_TOLERANCE * values.max(initial=0)] = 0
+    values[values < RANK_TOLERANCE * values.max(initial=0)] = 0
     solution: Floats = (target @ left * values / (values**2 + ridge)) @ right
     return solution

@@ -184,3 +184,11 @@ def test_two_classes_are_stated_for_the_positive_one_whatever_the_order_of_rows(
         assert rule.startswith("yes if") and "ratios for yes" in head and ratio.split()[0] == "4"
         assert model.explain(table(rows))[1].startswith("score for yes against no: 0.693147")
         assert model.predict(table(rows))[:2] == ["no", "yes"]
+
+
+def test_compat_weka_stops_where_wekas_optimiser_does():
+    """Recorded from WEKA 3.9.6, on data whose optimum is flat."""
+    spec = "logistic:ridge=1e-8,compat=weka"
+    intercepts = mlcli.train("@iris", spec).predictor.equations.in_user_units()[0]
+    assert intercepts == pytest.approx([8.1743, 42.637], abs=1e-3)
+    assert mlcli.crossval("@contact-lenses", spec).accuracy == pytest.approx(16 / 24)

@@ -10,7 +10,11 @@ from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
 
 # A model keeps the options that it was trained with, so a spec names those that are no default now.
-SPELT_OUT = {"words": "words:columns=1,top=1000,value=presence -> id3:max_depth=2"}
+SPELT_OUT = {
+    "linear": "linear:ridge=0",
+    "logistic": "logistic:iterations=1000",
+    "words": "words:columns=1,top=1000,value=presence -> id3:max_depth=2",
+}
 
 
 @pytest.mark.parametrize("gaps", [False, True])

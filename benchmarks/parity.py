@@ -1,6 +1,6 @@
 """Run WEKA 3.9.6 beside `mlcli weka`, and compare all the output but the "Time taken" lines.
 
-    python benchmarks/parity.py [FOLDER_OR_FILE]... [--only TEXT] [--diff]
+    python benchmarks/parity.py [FOLDER_OR_FILE]... [--alone] [--only TEXT] [--diff]
 
 The data is WEKA's samples, where they can be fetched, and any ARFF files that are named. WEKA's
 answers are kept in build/parity/, so only the first run is slow. Status 1 means that some pair
@@ -97,9 +97,10 @@ def main() -> int:
     parser.add_argument("data", nargs="*", type=Path, help="ARFF files, or folders of them")
     parser.add_argument("--only", default="", help="run the command lines that hold this text")
     parser.add_argument("--diff", action="store_true", help="show the explained differences too")
+    parser.add_argument("--alone", action="store_true", help="leave out WEKA's samples")
     arguments = parser.parse_args()
-    samples = weka_samples() or PEERS.parent.parent / "datasets"
-    found = collect([samples, *arguments.data], arguments.only)
+    samples = [] if arguments.alone else [weka_samples() or PEERS.parent.parent / "datasets"]
+    found = collect([*samples, *arguments.data], arguments.only)
     if not found:
         parser.error("no command line is left to run")
     weka_command()

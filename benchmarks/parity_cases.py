@@ -1,6 +1,7 @@
 """The command lines that the parity run gives to both programs."""
 
 import shlex
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,62 +19,13 @@ MOST_COEFFICIENTS = 400
 MOST_CELLS_WITHOUT_RIDGE = 13_000
 
 PLAIN = "weka.filters.unsupervised.attribute"
-OUTPUT = "weka.classifiers.evaluation.output.prediction"
-SEARCH = "weka.core.neighboursearch.LinearNNSearch -A weka.core"
-J48 = "weka.classifiers.trees.J48"
-BAYES = "weka.classifiers.bayes.NaiveBayes"
-IBK = "weka.classifiers.lazy.IBk"
 
-# DATA stands for the file, and COSTS for a matrix of its size.
-FOR_LABELS = {
-    "J48": [
-        "",
-        "-U -M 5 -s 2 -x 5",
-        "-C 0.1 -M 1 -s 7",
-        "-B -split-percentage 66",
-        "-S -O -x 3 -m COSTS.cost",
-        "-R -N 4 -Q 3 -s 3",
-        "-A -J -x 4",
-        "-C 0.4 -g",
-        "-x 3 -p 1,2 -distribution",
-        f"-T DATA -classifications '{OUTPUT}.CSV -p first-last'",
-    ],
-    "IBk": ["-K 5 -v", "-x 3 -v", "-K 3 -I -s 2", "-K 7 -F -split-percentage 70", "-K 9 -X -x 3"],
-    "ZeroR": ["", "-split-percentage 80 -s 5", "-x 4 -p 0"],
-    "OneR": ["", "-B 2 -s 3 -x 5", "-B 20 -split-percentage 50 -preserve-order"],
-    "NaiveBayes": ["", "-s 4 -x 3 -m COSTS.cost", "-T DATA -p 0 -distribution"],
-    "DecisionStump": ["", "-s 9 -x 4", "-split-percentage 60 -p 0"],
-    "Logistic": ["-R 1 -x 3", "-R 0.01 -split-percentage 66", "-x 5"],
-    "RandomForest": ["-I 50 -x 5 -v", "-I 30 -K 3 -depth 6 -S 2 -x 5 -v"],
-    "FilteredClassifier": [
-        f"-x 3 -W {BAYES}",
-        f"-x 3 -F '{PLAIN}.Remove -R 1' -W {J48} -- -C 0.2",
-        f"-x 3 -F {PLAIN}.ReplaceMissingValues -W {IBK} -- -K 3",
-        f"-x 3 -F '{PLAIN}.Discretize -F -B 4' -W {J48}",
-    ],
-    "CostSensitiveClassifier": [
-        f"-x 3 -C COSTS.cost -M -m COSTS.cost -W {BAYES}",
-        f"-x 3 -cost-matrix COSTS -W {J48} -- -M 3",
-        f"-x 3 -C COSTS.cost -W {BAYES}",
-    ],
-}
-FOR_LABELS["IBk"] += [
-    f"-K 3 -x 3 -A '{SEARCH}.ManhattanDistance'",
-    f"-K 3 -I -x 3 -A '{SEARCH}.ChebyshevDistance'",
-]
-FOR_NUMBERS = {
-    "LinearRegression": [
-        "",
-        "-S 1 -C -s 2",
-        "-S 1 -R 0.5 -x 5",
-        "-C -R 10 -split-percentage 66",
-        "-S 2 -x 3",
-        "-S 1 -C -T DATA -p 1",
-    ],
-    "IBk": ["-K 5 -v", "-x 3 -v", "-K 3 -I -s 2", "-K 6 -F", "-K 9 -X -x 3", "-K 9 -X -E -I -x 3"],
-    "ZeroR": ["", f"-x 3 -classifications {OUTPUT}.CSV"],
-    "DecisionStump": ["", "-s 9 -x 4"],
-    "RandomForest": ["-I 50 -x 5 -v"],
+# A file per classifier lists its flags for a class of `labels` and for one of `numbers`, and may
+# give the `most_cells` that WEKA takes in good time. DATA stands for the file, and COSTS for a
+# matrix of its size.
+CLASSIFIERS = {
+    path.stem: tomllib.loads(path.read_text())
+    for path in sorted(Path(__file__).with_name("parity_lines").glob("*.toml"))
 }
 FILTERS = [
     f"{PLAIN}.Normalize -c last",
@@ -146,7 +98,10 @@ def cases(path: Path) -> Iterator[Case]:
     if labels:
         yield from (case(f"{line} -i DATA") for line in SUPERVISED[:most])
     width = sum(max(len(attribute.values), 1) for attribute in data.feature_attributes)
-    for name, lines in (FOR_LABELS if labels else FOR_NUMBERS).items():
+    for name, listed in CLASSIFIERS.items():
+        if data.cells.size > listed.get("most_cells", data.cells.size):
+            continue
+        lines = listed.get("labels" if labels else "numbers", [])
         # With about as many columns as rows, WEKA's greedy selection runs for minutes.
         if name == "LinearRegression" and 2 * width > len(data):
             lines = lines[:4]

@@ -9,10 +9,11 @@ from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError
 from mlcli.core.learner import Learner
 from mlcli.core.limits import MAX_FITS, MAX_LISTED_MEMBERS, MAX_NESTING
-from mlcli.core.options import OptionValue, plus_list, prefixed, under
+from mlcli.core.options import Option, OptionValue, plus_list, prefixed, under
 from mlcli.learners.pipeline import Pipeline
 
 _FOR_NUMBERS = {"bayes": "linear", "logistic": "linear"}
+_SEED = Option("seed", None, ("int", "None"), "A member's own seed", low=-(2**63), high=2**63)
 
 
 def member(default: str, help: str) -> Any:
@@ -115,12 +116,14 @@ class Composite(Learner):
 
     def options(self) -> dict[str, OptionValue]:
         names = {place: self._names(place) for place in self._places()}
-        return super().options() | names | prefixed(self.pipelines(), Pipeline.options)
+        held = prefixed(self.pipelines(), lambda each: each.options() | _own_seed(each))
+        return super().options() | names | held
 
     def changes(self, start: Self | None = None) -> dict[str, OptionValue]:
         own = super().changes(start)
         return {name: value for name, value in own.items() if "." not in name} | prefixed(
-            self.pipelines(), lambda each: each.changes(self._pipeline(each.learner.name))
+            self.pipelines(),
+            lambda each: each.changes(self._pipeline(each.learner.name)) | _own_seed(each),
         )
 
     def files(self) -> dict[str, str]:
@@ -145,7 +148,7 @@ class Composite(Learner):
         held: dict[str, Any] = {}
         for place, several in self._places().items():
             changed = tuple(
-                each.with_options(under(prefix, changes))
+                _changed(each, under(prefix, changes))
                 for prefix, each in pipelines.items()
                 if prefix.startswith(f"{place}.")
             )
@@ -171,6 +174,15 @@ class Composite(Learner):
                 f"base=knn,base.k=3 or of=tree+knn,of.2.k=3, not as {given!r}"
             )
         return Pipeline.parse(self.member_defaults.get(name, name))
+
+
+def _own_seed(member: Pipeline) -> dict[str, OptionValue]:
+    return {} if member.seed is None else {"seed": member.seed}
+
+
+def _changed(member: Pipeline, changes: dict[str, OptionValue]) -> Pipeline:
+    seed = _SEED.parse(changes.pop("seed", member.seed))
+    return replace(member.with_options(changes), seed=None if seed is None else int(seed))
 
 
 def _too_deep() -> UsageError:

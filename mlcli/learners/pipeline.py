@@ -94,10 +94,14 @@ def _length(held: object) -> int:
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Its options are the learner's, `filters=a+b`, and each filter's after its name and a dot."""
+    """Its options are the learner's, `filters=a+b`, and each filter's after its name and a dot.
+
+    A member with a `seed` of its own keeps it, whichever its ensemble offers.
+    """
 
     learner: Learner
     filters: tuple[Filter, ...] = ()
+    seed: int | None = None
 
     def __post_init__(self) -> None:
         if len(self.filters) > MAX_FILTERS:
@@ -113,6 +117,8 @@ class Pipeline:
 
     def fit(self, data: Dataset, context: Context) -> Fitted:
         """Learn from data whose class is last."""
+        if self.seed is not None:
+            context = replace(context, seed=self.seed)
         chain, ready = self.fit_filters(data, context.seed)
         learner = self.learner.for_task(ready.task)
         learner.check(ready)
@@ -196,7 +202,7 @@ class Pipeline:
             for prefix, step in zip([*self.steps()][1:], self.filters, strict=True)
         )
         own = {name: value for name, value in changes.items() if self._is_learners(name)}
-        return Pipeline(self.learner.with_options(own), filters)
+        return replace(self, learner=self.learner.with_options(own), filters=filters)
 
     def full_name(self, name: str) -> str:
         """An option's name in `options`, from a spelling such as `knn.k`, or `top` for select's."""

@@ -30,7 +30,7 @@ class Classify(Request, Job):
     def inputs(self) -> list[str | None]:
         return [
             *map(self.flags.get, ("-t", "-T", "-l", "-m")),
-            self.setup.costs_file if self.setup else None,
+            self.flags.get("-C") if self.setup and self.setup.costs is not None else None,
         ]
 
     @property
@@ -39,7 +39,7 @@ class Classify(Request, Job):
 
     def _fit(self, data: Dataset) -> Model:
         assert self.setup is not None
-        if self.recipe.learner.name in ("tree", "id3") and data.task == "regression":
+        if self.setup.core.kind.only_labels and data.task == "regression":
             raise data.error(
                 f"{self.flags.owner} needs a nominal class, but {data.class_attribute.name!r} is "
                 "numeric; choose another with -c, or convert it with NumericToNominal"
@@ -92,8 +92,9 @@ class Classify(Request, Job):
         _ = self.setup and self.training, self.costs, "-T" in self.flags and self.test
         files: dict[str, Callable[[], list[bytes]]] = {}
         if "-g" in self.flags:
-            check_drawable(self.setup.learner if self.setup else self.model.learner)
-            text = model_graph(self.model)
+            if self.setup:
+                check_drawable(self.setup)
+            text = model_graph(self.model, self.setup)
         elif self.listing:
             trials = self.trials(self.method)
             table = self.listing.text([(trial.rows, trial.predictions) for trial in trials]) + "\n"
@@ -123,7 +124,8 @@ class Classify(Request, Job):
             start = perf_counter()
             model, building = self.model, _timed("build model", start)
             yield "\n=== Classifier model (full training set) ===\n\n"
-            yield f"{model_text(model)}\n{building}"
+            training = self.training if self.setup else None
+            yield f"{model_text(model, self.setup, training)}\n{building}"
         if self.costs:
             yield f"\n=== Evaluation Cost Matrix ===\n\n{matrix_text(self.costs.matrix)}"
         if self.setup and "-v" not in self.flags:

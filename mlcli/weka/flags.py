@@ -10,7 +10,10 @@ from mlcli.weka.text import escaped
 
 Number = TypeVar("Number", int, float)
 Arguments = Mapping[str, str]
-"""Each flag, with the name of its value, or nothing if it takes none."""
+"""Each flag, with the name of its value, or nothing if it takes none.
+
+A flag may be given several times if that name ends with `...`.
+"""
 
 _WORD = re.compile(r'"((?:\\.|[^"\\])*)"|([^\s"]\S*)|(")', re.DOTALL)
 _UNESCAPED = {"t": "\t", "n": "\n", "r": "\r"} | {char: char for char in "\\'\"%"}
@@ -61,11 +64,15 @@ def usage(arguments: Arguments) -> str:
 
 @dataclass
 class Flags:
-    """What was given to `owner`. `nested` holds the words after `--`."""
+    """What was given to `owner`. `nested` holds the words after `--`.
+
+    `pairs` has each flag and its value in order, with the repeats that `given` leaves out.
+    """
 
     owner: str
     given: dict[str, str] = field(default_factory=dict)
     nested: list[str] | None = None
+    pairs: list[tuple[str, str]] = field(default_factory=list)
 
     @staticmethod
     def parse(name: str, words: Sequence[str], arguments: Arguments) -> "Flags":
@@ -79,7 +86,7 @@ class Flags:
                 raise UsageError(
                     f"{flags.owner}: the {what} {word} is not supported; it takes {takes}"
                 )
-            if word in flags:
+            if word in flags and not arguments[word].endswith("..."):
                 raise flags.error(f"{word} is given twice")
             if word == "--":
                 flags.nested = list(rest)
@@ -87,6 +94,7 @@ class Flags:
                 raise flags.error(f"{word} needs a value: {word} {arguments[word]}")
             else:
                 flags.given[word] = value
+                flags.pairs.append((word, value))
         return flags
 
     def __contains__(self, flag: str) -> bool:
@@ -94,6 +102,9 @@ class Flags:
 
     def get(self, flag: str) -> str | None:
         return self.given.get(flag)
+
+    def every(self, flag: str) -> list[str]:
+        return [value for name, value in self.pairs if name == flag]
 
     def need(self, flag: str, what: str) -> str:
         if flag not in self:

@@ -6,9 +6,9 @@ from functools import cached_property
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
 from mlcli.model.recipe import Recipe
+from mlcli.weka.classifiers import classifier_named
 from mlcli.weka.files import read_data
 from mlcli.weka.flags import Flags
-from mlcli.weka.nesting import ARGUMENTS, Setup
 
 GENERAL = {
     **{"-t": "FILE", "-T": "FILE", "-c": "COLUMN", "-x": "FOLDS", "-s": "SEED", "-no-cv": ""},
@@ -20,17 +20,18 @@ GENERAL = {
 
 class Request:
     def __init__(self, name: str, words: Sequence[str]) -> None:
-        flags = self.flags = Flags.parse(name, words, GENERAL | ARGUMENTS[name])
+        kind = classifier_named(name)
+        flags = self.flags = Flags.parse(name, words, GENERAL | kind.arguments)
         self.own_words = [
             word
-            for flag, value in flags.given.items()
+            for flag, value in flags.pairs
             if flag not in GENERAL
-            for word in ([flag, value] if ARGUMENTS[name][flag] else [flag])
+            for word in ([flag, value] if kind.arguments[flag] else [flag])
         ] + ([] if flags.nested is None else ["--", *flags.nested])
         self.folds, self.seed = flags.number("-x", 10, low=2), flags.number("-s", 1)
         self.percent = flags.number("-split-percentage", 0.0, 0, 100)
         self._check_flags()
-        self.setup = None if "-l" in flags else Setup.of(name, flags)
+        self.setup = None if "-l" in flags else kind.setup(flags)
         self.listing = None
         if {"-p", "-classifications", "-distribution"} & flags.given.keys():
             from mlcli.weka.listing import Listing

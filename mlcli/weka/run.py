@@ -10,11 +10,10 @@ from mlcli.weka.classifiers import CLASSIFIERS
 from mlcli.weka.filters import COLUMN_FILTERS
 from mlcli.weka.flags import HelpWanted, resolve, short_name
 from mlcli.weka.job import STANDARD_OUTPUT, Job, Output
-from mlcli.weka.nesting import COST_SENSITIVE, FILTERED
 
 # Each job's module is imported when it is asked for.
 JOBS = {
-    **dict.fromkeys([*CLASSIFIERS, FILTERED, COST_SENSITIVE], "classify:Classify"),
+    **dict.fromkeys(CLASSIFIERS, "classify:Classify"),
     **dict.fromkeys(COLUMN_FILTERS, "filtering:FilterColumns"),
     "weka.filters.unsupervised.instance.Randomize": "filtering:Randomize",
     "weka.filters.unsupervised.instance.RemovePercentage": "filtering:RemovePercentage",

@@ -1,4 +1,8 @@
-"""Renew the figures that the tests take from WEKA 3.9.6. Needs Java: python tests/weka/record.py"""
+"""Record WEKA 3.9.6's output for the tests. Needs Java.
+
+python tests/weka/record.py FAMILY "J48 -t @iris"...   adds to recorded/FAMILY.txt
+python tests/weka/record.py                            renews everything
+"""
 
 import json
 import re
@@ -49,13 +53,21 @@ def confusion(line: str) -> list[list[int]]:
     return [[int(cell) for cell in row.partition("|")[0].split()] for row in rows]
 
 
+def record(path: Path, lines: list[str], mode: str = "w") -> None:
+    texts = [f"#### {line}\n{weka(line)}" for line in lines]
+    with path.open(mode) as file:
+        file.writelines(texts)
+
+
 def main() -> None:
-    exact = [line for line in (HERE / "commands.txt").read_text().splitlines() if line[0] != "#"]
     weka_command()
+    if sys.argv[1:]:
+        record(HERE / "recorded" / f"{sys.argv[1]}.txt", sys.argv[2:], "a")
+        return
+    for path in HERE.glob("recorded/*.txt"):
+        record(path, re.findall(r"(?m)^#### (.*)", path.read_text()))
+    record(HERE / "approximate.txt", APPROXIMATE)
     with ThreadPoolExecutor(2) as pool:
-        for name, lines in ("recorded.txt", exact), ("approximate.txt", APPROXIMATE):
-            answers = zip(lines, pool.map(weka, lines), strict=True)
-            (HERE / name).write_text("".join(f"#### {line}\n{text}" for line, text in answers))
         lines = [
             f"{c} -t @{name} -x {FOLDS[name]} -o -v" for c in ("J48", "IBk -K 5") for name in FOLDS
         ]

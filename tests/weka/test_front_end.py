@@ -70,7 +70,7 @@ def correct(run):
         (f"J48 -t @iris -m {DATA}/two.cost", 1, "has 2 rows, but 'class' has 3 labels"),
         (f"J48 -t @iris -m {DATA}/small.csv", 1, "size of the matrix"),
         ("NaiveBayes -t @iris -K", 2, "flag -K is not supported"),
-        ("NaiveBayes -t @iris -g", 2, "only J48"),
+        ("NaiveBayes -t @iris -g", 2, "cannot draw"),
         ("IBk -t @iris -W 10", 2, "-W 10 is not supported"),
         ("IBk -t @iris -A weka.core.neighboursearch.KDTree", 2, "KDTree is not supported"),
         ("IBk -t @iris -A 'LinearNNSearch -A \"EuclideanDistance -R 1\"'", 2, "-R 1 is not"),

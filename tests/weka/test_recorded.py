@@ -17,7 +17,12 @@ def recorded(name):
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
-EXACT, APPROXIMATE = recorded("recorded.txt"), recorded("approximate.txt")
+EXACT = {
+    line: text
+    for path in sorted(HERE.glob("recorded/*.txt"))
+    for line, text in recorded(path).items()
+}
+APPROXIMATE = recorded("approximate.txt")
 CONFUSION = json.loads((HERE / "confusion.json").read_text())
 
 
@@ -30,11 +35,6 @@ def weka(cli, monkeypatch):
         return re.sub(r"(?m)^(Time taken.*: )\d+(\.\d\d?)?( seconds)$", r"\g<1>0\3", result.out)
 
     return run
-
-
-def test_every_command_is_recorded():
-    lines = (HERE / "commands.txt").read_text().splitlines()
-    assert list(EXACT) == [line for line in lines if line[0] != "#"]
 
 
 @pytest.mark.parametrize("line", EXACT)

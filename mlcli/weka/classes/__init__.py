@@ -1,0 +1,1 @@
+"""A module per WEKA classifier, named as the class in lower case, with its `CLASSIFIER`."""

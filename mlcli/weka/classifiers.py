@@ -14,6 +14,7 @@ _LEARNERS = {
     "bayes.NaiveBayes": "bayes",
     "functions.LinearRegression": "linear",
     "functions.Logistic": "logistic",
+    "functions.MultilayerPerceptron": "mlp",
     "lazy.IBk": "knn",
     "meta.CostSensitiveClassifier": "",
     "meta.FilteredClassifier": "",

@@ -64,8 +64,8 @@ def _training(job: Request, learner_seed: int, model: str | None) -> Iterator[st
         yield command("train", learner_seed, *test, *["-o", model] * bool(model))
     if "-g" in flags or job.method in ("test", "training"):
         return
-    if recipe.learner.name == "forest" and learner_seed != job.seed:
-        yield "# one --seed serves both the shuffle and the forest"
+    if recipe.learner.name in ("forest", "mlp") and learner_seed != job.seed:
+        yield f"# one --seed serves both the shuffle and the {recipe.learner.name}"
     if job.method == "folds":
         yield command("crossval", job.seed, "--folds", job.folds)
     else:

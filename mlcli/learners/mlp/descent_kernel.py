@@ -23,8 +23,9 @@ else:
     sqrtf = sqrt
 
 SQUARES_MEMORY = cython.declare(cython.double, 0.99)
-# The average reaches back over about one in so many of the epochs so far.
-RECENCY = cython.declare(cython.double, 6.0)
+# In the average, the weights at time t count in proportion to t^(RECENCY - 1).
+RECENCY = cython.declare(cython.double, 2.0)
+AVERAGES_PER_EPOCH = cython.declare(cython.int, 8)
 
 
 @cython.final
@@ -52,6 +53,8 @@ class Descent:
     unfilled_squares: cython.double
     batches: cython.Py_ssize_t
     batch: cython.Py_ssize_t
+    average_every: cython.Py_ssize_t
+    averaged: cython.Py_ssize_t
     epoch = cython.declare(cython.Py_ssize_t, visibility="readonly")
     epoch_loss: cython.double
     # The highest mean loss of an epoch, or NaN after an overflow.
@@ -68,7 +71,8 @@ class Descent:
         self.means, self.squares = np.zeros((2, len(run.weights)), np.float32)
         self.order = np.array(self.learning.all_rows)
         self.unfilled_means = self.unfilled_squares = 1
-        self.epoch = self.batch = 0
+        self.epoch = self.batch = self.averaged = 0
+        self.average_every = 1 + self.batches // AVERAGES_PER_EPOCH
         self.epoch_loss, self.worst_loss, self.least_error = 0, 0, np.inf
 
     def advance(self, steps: cython.Py_ssize_t, last_epoch: cython.Py_ssize_t) -> None:
@@ -86,6 +90,8 @@ class Descent:
                 self._step()
                 steps -= 1
                 self.batch += 1
+                if (self.batches - self.batch) % self.average_every == 0:
+                    self._update_average()
                 if self.batch == self.batches:
                     self._end_epoch()
 
@@ -141,12 +147,19 @@ class Descent:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _end_epoch(self) -> cython.void:
-        """Update the average and the errors, and keep the average if it is the best so far."""
-        share: cython.float = RECENCY / (RECENCY + self.epoch)
+    def _update_average(self) -> cython.void:
+        share: cython.float = RECENCY / (RECENCY + self.averaged)
         at: cython.Py_ssize_t
         for at in range(self.weights.shape[0]):
             self.average[at] += share * (self.weights[at] - self.average[at])
+        self.averaged += 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _end_epoch(self) -> cython.void:
+        """Record the errors, and keep the average if it is the best so far."""
+        at: cython.Py_ssize_t
         self.training_errors[self.epoch] = self.learning.squares / self.order.shape[0]
         loss: cython.double = self.epoch_loss / self.order.shape[0]
         if loss > self.worst_loss or loss != loss:

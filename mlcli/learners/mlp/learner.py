@@ -106,11 +106,11 @@ class Mlp(Learner):
         return self.epochs - self.decay
 
     def fit(self, data: Dataset, context: Context) -> Network:
-        data = data.labelled()
         if self.compat == "weka":
             from mlcli.learners.mlp.weka import fit_as_weka
 
             return fit_as_weka(self, data, context.seed)
+        data = data.labelled()
         coding = InputCoding.of(data)
         classifies = data.task == "classification"
         labels = row_numbers(data.class_weights() > 0) if classifies else np.empty(0, np.int32)

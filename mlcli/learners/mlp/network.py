@@ -36,7 +36,7 @@ class Network(Predictor):
     declared_labels: int
     scale: TargetScale
     epochs: int
-    curve: LossCurve
+    curve: LossCurve | None
     coding: InputCoding | None = None
     weka_coding: RangeCoding | None = None
     fallback: Floats | None = None
@@ -100,8 +100,11 @@ class Network(Predictor):
             "the layers do not fit together",
         )
         require(
-            curve.training.ndim == curve.held_out.ndim == 1
-            and 1 <= curve.kept <= max(len(curve.training), len(curve.held_out)),
+            curve is None
+            or (
+                curve.training.ndim == curve.held_out.ndim == 1
+                and 1 <= curve.kept <= max(len(curve.training), len(curve.held_out))
+            ),
             "the losses do not fit together",
         )
 
@@ -132,7 +135,7 @@ class Network(Predictor):
                 yield "sparse inputs: words as they are; other numbers over their largest size"
         elif self.weka_coding is not None and self.weka_coding.middles.any():
             yield "inputs: scaled to lie between -1 and 1"
-        if (curve := self.curve).kept <= len(curve.held_out):
+        if (curve := self.curve) and curve.kept <= len(curve.held_out):
             lowest = curve.held_out[curve.kept - 1]
             yield f"held-out {curve.loss}: lowest after epoch {curve.kept:,}, at {lowest:.4g}"
         if not self.declared_labels:
@@ -149,7 +152,7 @@ class Network(Predictor):
     def details(self) -> dict[str, float | None]:
         return {"epochs": self.epochs}
 
-    def losses_by_step(self) -> LossCurve:
+    def losses_by_step(self) -> LossCurve | None:
         return self.curve
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
 from mlcli.core.folds import shuffled
@@ -28,7 +28,10 @@ _PRODUCTS_PER_CALL = 100_000_000
 
 
 def fit_as_weka(options: "Mlp", data: Dataset, seed: int) -> Network:
-    """Learn from labelled rows. After an overflow, start again at half the rate."""
+    """Rows without weight take their turn too. After an overflow, start again at half the rate."""
+    data = data.take(row_numbers(~np.isnan(data.target)))
+    if not data.feature_indices:
+        return _zero_r(data)
     rate = options.rate
     while (network := _Attempt(options, data, seed).train(rate)) is None:
         if not options.restart or rate <= _LOWEST_RATE:
@@ -36,7 +39,31 @@ def fit_as_weka(options: "Mlp", data: Dataset, seed: int) -> Network:
         rate /= 2
     if rate < options.rate:
         note(f"mlp diverged at rate={options.rate:g}, so it was trained at rate={rate:g}")
+    if _is_astray(network, data):
+        note(f"mlp diverged at rate={rate:g}, and WEKA keeps such a network; choose a lower rate")
     return network
+
+
+def _is_astray(network: Network, data: Dataset) -> bool:
+    """Whether a numeric class's answers miss by more than its whole range."""
+    if network.declared_labels or not (reach := np.ptp(data.target)):
+        return False
+    return bool(np.abs(network.predict(data) - data.target).mean() > reach)
+
+
+def _priors(data: Dataset) -> Floats:
+    counts = data.class_weights() + 1
+    return np.asarray(counts / counts.sum())
+
+
+def _zero_r(data: Dataset) -> Network:
+    """With no attribute, outputs that are always 0 leave the answer to the priors or the mean."""
+    classes = len(data.class_attribute.values)
+    shape, labels = Shape((0, classes or 1), "sigmoid"), np.arange(classes, dtype=np.int32)
+    scale = TargetScale(0 if classes else float(np.average(data.target, weights=data.weights)), 0)
+    coding, silent = RangeCoding.of(data, binarize=False, scale=False), np.full(classes or 1, -99.0)
+    fallback = _priors(data) if classes else None
+    return Network(shape, silent, labels, classes, scale, 0, None, None, coding, fallback)
 
 
 def _starting_weights(shape: Shape, random: Random) -> Floats:
@@ -92,10 +119,8 @@ class _Attempt:
             return None
         losses = np.array(training), np.array(held_out[1:])
         curve = LossCurve("epoch", "scaled squared error", *losses, kept or len(training))
-        labels, fallback = np.arange(self.classes, dtype=np.int32), None
-        if self.classes:
-            counts = self.data.class_weights() + 1
-            fallback = counts / counts.sum()
+        labels = np.arange(self.classes, dtype=np.int32)
+        fallback = _priors(self.data) if self.classes else None
         return Network(
             self.shape,
             best,

@@ -1,6 +1,6 @@
 """The inputs of WEKA's MultilayerPerceptron."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,11 @@ from mlcli.learners.mlp.rows import Rows
 from mlcli.learners.sums.blocks import window
 
 AS_IT_IS = -1
+
+
+def _indicated(count: int) -> Sequence[int]:
+    """Which of so many values get an input. Of two, the second is enough."""
+    return [AS_IT_IS] if count < 2 else [1] if count == 2 else range(count)
 
 
 def middles_and_halves(cells: Floats) -> tuple[Floats, Floats]:
@@ -39,7 +44,7 @@ class RangeCoding:
         pairs = [
             (index, value)
             for index, each in enumerate(data.feature_attributes)
-            for value in (range(len(each.values)) if binarize and each.values[2:] else [AS_IT_IS])
+            for value in _indicated(len(each.values) if binarize else 0)
         ]
         check_cells(len(data), len(pairs), "a column for each number and value", data.source)
         attributes, values = np.array(pairs, np.int32).reshape(-1, 2).T.copy()

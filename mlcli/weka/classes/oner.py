@@ -2,7 +2,7 @@
 
 from mlcli.core.learner import Learner
 from mlcli.learners.oner import Rule
-from mlcli.weka.classes.zeror import zero_r_text
+from mlcli.weka.classes.zeror import zero_r_instead
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.scheme import (
     Value,
@@ -15,8 +15,7 @@ def one_r(_: Learner, rule: Rule, view: View) -> str:
     schema = view.schema
     labels = schema[-1].values
     if rule.attribute is None:
-        warning = "Warning: No model could be built, hence ZeroR model is used:"
-        return f"OneR\n====\n\n{warning}\n\n{zero_r_text(labels[rule.default])}"
+        return zero_r_instead("OneR", labels[rule.default])
     if rule.cuts is None:
         tests = list(schema[rule.attribute].values)
     else:

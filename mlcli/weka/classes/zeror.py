@@ -11,6 +11,12 @@ def zero_r_text(answer: str) -> str:
     return f"ZeroR predicts class value: {answer}"
 
 
+def zero_r_instead(name: str, answer: str) -> str:
+    """The model of a classifier that had no attribute to learn from."""
+    warning = "Warning: No model could be built, hence ZeroR model is used:"
+    return f"{name}\n{'=' * len(name)}\n\n{warning}\n\n{zero_r_text(answer)}"
+
+
 def zero_r(_: Learner, constant: Constant, view: View) -> str:
     schema = view.schema
     answer = constant.answer

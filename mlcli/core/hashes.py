@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mlcli.core.arrays import Bools, Longs
+from mlcli.core.arrays import Bools, Floats, Longs
+from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import blocks, parallel_map
 
@@ -20,8 +21,6 @@ def row_hashes(
 
     Saved models hold these hashes, so the steps must stay exactly as they are.
     """
-    from zlib import crc32
-
     columns = range(len(data.attributes)) if columns is None else columns
     hashes = np.zeros(len(data), np.uint64)
     if data.sparse is not None and len(columns) > _FEW_COLUMNS:
@@ -30,7 +29,7 @@ def row_hashes(
         hashes = _sums_of_cells(data, numeric)
         columns = [index for index in columns if not numeric[index]]
     text_codes = {
-        index: np.array([*(crc32(text.encode(errors="replace")) for text in each.values), np.inf])
+        index: text_checksums(each)
         for index in columns
         if (each := data.attributes[index]).type == "string" and across_tables
     }
@@ -48,6 +47,16 @@ def row_hashes(
 
     parallel_map(fill, blocks(len(data), _BLOCK_ROWS))
     return hashes.view(np.int64)
+
+
+def text_checksums(attribute: Attribute) -> Floats:
+    """One for each text, and then infinity for a missing one."""
+    from zlib import crc32
+
+    if not isinstance(sums := attribute.cache.get("checksums"), np.ndarray):
+        each = [crc32(text.encode("utf-8", "replace")) for text in attribute.values]
+        sums = attribute.cache["checksums"] = np.array([*each, np.inf])
+    return sums
 
 
 def _sums_of_cells(data: Dataset, columns: Bools) -> NDArray[np.uint64]:

@@ -103,16 +103,18 @@ class Sparse:
                 starts, self.indices[: starts[-1]], self.values[: starts[-1]], self.width
             )
             return first.renumbered(place_of, width)
-        used = self.stored_per_column(rows) > 0
-        places = place_of[used]
-        if rows is None and (places >= 0).all():
-            same = np.array_equal(places, np.flatnonzero(used))
-            indices = self.indices if same else place_of[self.indices]
-            moved = replace(self, indices=indices, width=width)
-        else:
-            moved = self._copy(rows, place_of, width)
-        in_order = (np.diff(places[places >= 0]) > 0).all()
-        return moved if in_order else moved.transposed().transposed()
+        low = int(self.indices.min(initial=self.width))
+        places = place_of[low : self.indices.max(initial=-1) + 1]
+        if rows is None and (np.diff(places) == 1).all() and (places >= 0).all():
+            shift = int(places[0]) - low if len(places) else 0
+            indices = self.indices + shift if shift else self.indices
+            return Sparse(self.starts, indices, self.values, width)
+        moved = self._copy(rows, place_of, width)
+        if (np.diff(places[places >= 0]) < 0).any():
+            places = place_of[self.stored_per_column(rows) > 0]
+            if (np.diff(places[places >= 0]) < 0).any():
+                return moved.transposed().transposed()
+        return moved
 
     def with_values(self, values: Floats) -> "Sparse":
         """Other values in the same cells. Those that are zero are dropped."""
@@ -220,7 +222,8 @@ class Sparse:
         return low, high
 
     def _copy(self, rows: Ints | None, place_of: Ints, width: int) -> "Sparse":
-        most = int(self.stored_per_column(rows)[place_of >= 0].sum())
+        # Room that is never written takes no memory.
+        most = len(self.values) if rows is None else int(np.diff(self.starts)[rows].sum())
         starts = np.zeros(self._count(rows) + 1, np.int64)
         indices, values = np.empty(most, np.int32), np.empty(most)
         self._rows(rows).copy(place_of, starts, indices, values)

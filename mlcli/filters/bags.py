@@ -83,13 +83,17 @@ class Splitter:
     def _cut(self, pieces: list[Sequence[str]]) -> tuple[list[str], list[tuple[Ints, Longs]]]:
         """The words met, and for each piece their numbers in turn, with where each text ends."""
         stop = [word for word in set(self._encoded(self.stop)) if word and b"\n" not in word]
-        lexicon, cut = Lexicon(_kinds(self.gaps), self.ngrams, stop), []
-        for texts in map(self._encoded, pieces):
-            starts, ends = (
-                offsets(np.fromiter(map(len, texts), np.int64)),
-                np.empty(len(texts), int),
-            )
-            cut.append((lexicon.cut(b"".join(texts), starts.data, ends.data), ends))
+        kinds = _kinds(self.gaps)
+        letters = bytes(byte * (byte < 128 and kinds[byte] == _LETTER) for byte in range(256))
+        lexicon = Lexicon(kinds, letters.lower() if self.lowercase else letters, self.ngrams, stop)
+        cut = []
+        for texts in pieces:
+            # The kernel itself makes ASCII letters small.
+            plain = (joined := "".join(texts)).isascii()
+            encoded = [joined.encode()] if plain else self._encoded(texts)
+            sizes = np.fromiter(map(len, texts if plain else encoded), np.int64)
+            ends = np.empty_like(sizes)
+            cut.append((lexicon.cut(b"".join(encoded), offsets(sizes).data, ends.data), ends))
         return lexicon.words(), cut
 
     def _encoded(self, texts: Sequence[str]) -> list[bytes]:

@@ -7,12 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from mlcli.core.arrays import Floats, Longs
+from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.core.hashes import row_hashes
+from mlcli.core.hashes import row_hashes, text_checksums
 from mlcli.core.threads import parallel_map
 
 _SAVED_HASHES = 131_072
 _SAMPLE_ROWS = 2000
+_MOST_SPELT_TEXTS = 10_000
 _SAMPLE_COLUMNS = 100
 _FALSE_ALARMS = 0.001
 _NO_COINCIDENCE = 1e-4
@@ -140,10 +142,15 @@ def _fingerprint(data: Dataset) -> str:
             column = np.fmin(column, np.inf)
         return hashlib.sha256(np.ascontiguousarray(column, "<f8").data).digest()
 
+    def values(attribute: Attribute) -> object:
+        if attribute.type != "string" or len(attribute.values) <= _MOST_SPELT_TEXTS:
+            return attribute.values
+        return hashlib.sha256(text_checksums(attribute).astype("<f8").data).hexdigest()
+
     columns = range(-1, len(data.attributes))
     if data.sparse is not None:
         digests = [digest(-1), row_hashes(data).astype("<i8").tobytes()]
     else:
         digests = parallel_map(digest, columns) if len(data) > 50_000 else [*map(digest, columns)]
-    header = ascii([(each.name, each.type, each.values) for each in data.attributes])
+    header = ascii([(each.name, each.type, values(each)) for each in data.attributes])
     return hashlib.sha256(b"".join([header.encode(), *digests])).hexdigest()

@@ -15,16 +15,38 @@ from mlcli.core.options import compat_option, option, preset
 from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples, fit_with_seeds
 from mlcli.learners.ensembles.ensemble import as_shares
 from mlcli.learners.tree.grow import Problem, Sapling
+from mlcli.learners.tree.held_out_kernel import add_gains
 from mlcli.learners.tree.learner import Tree
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.learners.tree.predictor import summed_answers
 from mlcli.learners.tree.ranks import ranks_of
 from mlcli.learners.tree.settings import Growth
-from mlcli.learners.tree.variants import RandomTree, drawn_count
+from mlcli.learners.tree.variants import RandomTree, check_rejecting, drawn_count
 from mlcli.learners.tree.walk_kernel import Walker
 
 MOST_ATTRIBUTES_SHOWN = 10
 _GAIN_ROWS_PER_TREE = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfBag:
+    """The training rows' classes and weights, and the answers of the trees that never saw them.
+
+    A row that every tree saw has all-zero probabilities, or NaN for a number.
+    """
+
+    target: Floats
+    weights: Floats
+    answers: Floats
+
+    def check(self, classes: int) -> None:
+        rows = self.target.size
+        require(
+            self.target.shape == self.weights.shape == (rows,)
+            and self.answers.shape == ((rows, classes) if classes else (rows,))
+            and not (classes and ((self.target < 0) | (self.target >= classes)).any()),
+            "the out-of-bag answers do not fit the class",
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +59,7 @@ class FittedForest(Bagged):
     out_of_bag: float | None
     importance: Floats | None = None
     rejects_unseen: bool = False
+    answers: OutOfBag | None = None
 
     @property
     def voters(self) -> int:
@@ -48,8 +71,9 @@ class FittedForest(Bagged):
         )
 
     def predict(self, data: Dataset) -> Floats:
-        # A tree that rejects a row has no vote on it.
-        return as_shares(self.votes(data)) if self.rejects_unseen else super().predict(data)
+        # A tree that rejects a row has no vote on it, and WEKA always divides by the votes.
+        by_votes = self.classes and (self.rejects_unseen or self.trees[0].strict)
+        return as_shares(self.votes(data)) if by_votes else super().predict(data)
 
     def check(self, schema: Schema) -> None:
         require(self.trees and self.classes == len(schema[-1].values), "the forest is malformed")
@@ -57,6 +81,8 @@ class FittedForest(Bagged):
             self.importance is None or self.importance.shape == (len(schema) - 1,),
             "the forest's importances do not fit the attributes",
         )
+        if self.answers is not None:
+            self.answers.check(self.classes)
         for nodes in self.trees:
             nodes.check(schema)
 
@@ -106,6 +132,9 @@ class Forest(Learner):
     )
     sample: float = option(1.0, "A sample's size, as a share of the rows", above=0, high=1)
     empty: str = preset(Tree, "empty", "parent")
+    keep_out_of_bag: bool = option(
+        False, "Keep each training row's out-of-bag answer in the model", advanced=True
+    )
     min_variance: float = preset(RandomTree, "min_variance", 1e-3)
     ties: str = preset(RandomTree, "ties", "declared")
     compat: str = compat_option(
@@ -121,6 +150,7 @@ class Forest(Learner):
 
     def check(self, data: Dataset) -> None:
         super().check(data)
+        check_rejecting(self.empty, data)
         if self.compat == "weka" and self.extra:
             raise UsageError("WEKA has no extremely randomised trees; leave out compat or extra")
 
@@ -159,22 +189,28 @@ class Forest(Learner):
             trees = fit_with_seeds(partial(grow, counted), self.trees, context.seed)
             return self._forest(trees, data, features)
         trees, unseen = fit_on_samples(grow, counted, self.trees, context.seed, self.sample)
-        forest = self._forest(trees, data, features)
-        loss = forest.out_of_bag_loss(data, unseen)
-        return replace(forest, out_of_bag=loss, importance=_gains(trees, data, unseen))
+        forest = self._scored(self._forest(trees, data, features), data, unseen)
+        return replace(forest, importance=_gains(trees, data, unseen))
 
     def _forest(self, trees: tuple[Nodes, ...], data: Dataset, features: int) -> FittedForest:
         classes = len(data.class_attribute.values)
-        rejects = self.empty == "reject" and classes > 0
-        return FittedForest(trees, classes, features, None, rejects_unseen=rejects)
+        return FittedForest(trees, classes, features, None, rejects_unseen=self.empty == "reject")
 
     def _fit_as_weka(self, data: Dataset, features: int, seed: int) -> FittedForest:
         from mlcli.learners.tree.weka_forest import weka_trees
 
         trees, unseen = weka_trees(self, data, features, seed)
-        forest, labelled = self._forest(trees, data, features), data.is_labelled()
-        loss = forest.out_of_bag_loss(data.labelled(), [each[labelled] for each in unseen])
-        return replace(forest, out_of_bag=loss)
+        return self._scored(self._forest(trees, data, features), data, unseen)
+
+    def _scored(self, forest: FittedForest, data: Dataset, unseen: Sequence[Bools]) -> FittedForest:
+        labelled = data.is_labelled()
+        asked = unseen if labelled.all() else [each[labelled] for each in unseen]
+        forest = replace(forest, out_of_bag=forest.out_of_bag_loss(data.labelled(), asked))
+        if not self.keep_out_of_bag:
+            return forest
+        votes, voters = forest.votes(data, unseen), np.sum(unseen, axis=0)
+        answers = as_shares(votes) if forest.classes else votes / np.where(voters, voters, np.nan)
+        return replace(forest, answers=OutOfBag(data.target, data.weights, answers))
 
 
 def _gains(trees: Sequence[Nodes], data: Dataset, unseen: Sequence[Bools]) -> Floats:
@@ -188,5 +224,5 @@ def _gains(trees: Sequence[Nodes], data: Dataset, unseen: Sequence[Bools]) -> Fl
         own = row_numbers(asked)
         own = own[:: 1 + len(own) // _GAIN_ROWS_PER_TREE]
         walker = Walker(nodes, data)
-        walker.add_gains(rows[own], weights[own], target[own], nodes.parents(), squared, gains)
+        add_gains(walker, rows[own], weights[own], target[own], nodes.parents(), squared, gains)
     return gains

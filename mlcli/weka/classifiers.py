@@ -24,6 +24,8 @@ _LEARNERS = {
     "trees.Id3": "id3",
     "trees.J48": "tree",
     "trees.RandomForest": "forest",
+    "trees.RandomTree": "randomtree",
+    "trees.REPTree": "reptree",
 }
 CLASSIFIERS = {f"weka.classifiers.{name}": learner for name, learner in _LEARNERS.items()}
 

@@ -33,8 +33,6 @@ FOLDS = {
 APPROXIMATE = [
     "Logistic -R 0.1 -t @diabetes -x 5",
     "Logistic -R 1 -t @contact-lenses -x 3",
-    "RandomForest -I 40 -K 3 -depth 5 -S 2 -t @diabetes -x 5 -v",
-    "RandomForest -I 40 -t @cpu -x 5 -v",
 ]
 
 

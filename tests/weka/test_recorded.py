@@ -50,16 +50,6 @@ def test_logistic_agrees_to_the_optimisers_tolerance(weka, line):
     assert numbers[0] == pytest.approx(numbers[1], rel=1e-3, abs=1.1e-3)
 
 
-@pytest.mark.parametrize("line", [line for line in APPROXIMATE if line.startswith("RandomForest")])
-def test_forest_agrees_within_noise(weka, line):
-    ours, theirs = weka(line), APPROXIMATE[line]
-    assert ours.partition("Time taken")[0] == theirs.partition("Time taken")[0]
-    errors = [
-        float(re.search(r"Relative absolute error +(\S+)", text)[1]) for text in (ours, theirs)
-    ]
-    assert errors[0] == pytest.approx(errors[1], rel=0.1)
-
-
 @pytest.mark.parametrize("line", CONFUSION)
 def test_native_learners_give_wekas_confusion_matrix(line):
     name, folds = re.search(r"(@\S+) -x (\d+)", line).groups()

@@ -11,6 +11,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.threads import jobs, parallel_map
 from mlcli.learners.tree.build_kernel import Builder
 from mlcli.learners.tree.draft_kernel import Draft
+from mlcli.learners.tree.held_out_kernel import held_out_errors
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.learners.tree.partition_kernel import Partition
 from mlcli.learners.tree.prune_kernel import Pessimist, Pruner, collapse, cut_back
@@ -132,8 +133,13 @@ class Sapling:
         nodes, squared = self.nodes(), not self._problem.classes
         losses = np.zeros((2, self._draft.size))
         held_out = held_out.labelled()
-        losses[:, self._draft.reachable()] = Walker(nodes, held_out).held_out_errors(
-            held_out.cell_rows(), held_out.weights, held_out.target, nodes.parents(), squared
+        losses[:, self._draft.reachable()] = held_out_errors(
+            Walker(nodes, held_out),
+            held_out.cell_rows(),
+            held_out.weights,
+            held_out.target,
+            nodes.parents(),
+            squared,
         )
         as_leaf, ending = losses
         slack = 1e-12 * as_leaf[0] if squared else 1e-6

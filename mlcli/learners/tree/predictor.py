@@ -41,7 +41,12 @@ def summed_answers(
         for number, nodes in enumerate(trees):
             own = places if asked is None else places[asked[number][block]]
             walker = Walker(nodes, data)
-            if classes:
+            if nodes.share is not None:
+                from mlcli.learners.tree.weka_walk_kernel import add_nested_answers
+
+                table = out if classes else out[:, None]
+                add_nested_answers(walker, rows[own], own, table, nodes, only_leaves)
+            elif classes:
                 walker.add_probabilities(rows[own], own, out, laplace, only_leaves)
             else:
                 walker.add_means(rows[own], own, out)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlcli.core.dataset import Dataset, Task
+from mlcli.core.errors import UsageError
 from mlcli.core.folds import group_count, held_out_folds, shuffled
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import compat_option, option, preset
@@ -65,6 +66,10 @@ class RandomTree(_Variant):
     def idle_options(self) -> dict[str, str]:
         return {} if self.compat == "weka" else dict.fromkeys(("min_variance", "ties"), _WEKAS_OWN)
 
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        check_rejecting(self.empty, data)
+
     def fit(self, data: Dataset, context: Context) -> FittedTree:
         data = data.labelled()
         features = drawn_count(self.features, data)
@@ -88,6 +93,11 @@ class RandomTree(_Variant):
         return FittedTree.of(nodes, data.attributes, rejects_unseen=self.empty == "reject")
 
 
+def check_rejecting(empty: str, data: Dataset) -> None:
+    if empty == "reject" and data.task == "regression":
+        raise UsageError("empty=reject, which is WEKA's -U, needs a nominal class")
+
+
 def drawn_count(features: int | str | None, data: Dataset) -> int:
     """How many attributes a node draws. None is their root, or all for a numeric class."""
     width = len(data.attributes) - 1
@@ -109,7 +119,7 @@ class RepTree(_Variant):
     )
     prune_folds: int = preset(Tree, "prune_folds", 3)
     prior: float = option(
-        0.0, "With compat=weka, add this to each class count of a pruned tree", low=0, advanced=True
+        0.0, "With compat=weka, add this to each class count", low=0, advanced=True
     )
     spread_prior: bool = option(False, "Divide the prior among the classes", advanced=True)
 
@@ -117,7 +127,7 @@ class RepTree(_Variant):
         own = ("min_variance", "prior", "spread_prior") * (self.compat != "weka")
         idle = dict.fromkeys(own, _WEKAS_OWN)
         if self.prune == "none":
-            idle |= dict.fromkeys(("prune_folds", "prior"), "with prune=none no row is held out")
+            idle["prune_folds"] = "with prune=none no row is held out"
         return idle
 
     def uses_validation(self, task: Task) -> bool:

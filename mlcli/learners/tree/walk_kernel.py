@@ -1,4 +1,4 @@
-"""Walking a finished tree: to predict, and to count held-out errors."""
+"""Walking a finished tree, to find where rows end and what it answers for them."""
 
 # mypy: disable-error-code="valid-type, no-any-return"
 from typing import Any
@@ -10,45 +10,11 @@ MISSING = cython.declare(cython.int, -1)
 PARTY = cython.declare(cython.int, 256)
 
 
-@cython.final
-@cython.cclass
 class Walker:
     """Takes `Nodes` that have passed their check. Holds one thread's scratch space.
 
     Rows are numbered as in the data's shared cells.
     """
-
-    attribute: cython.const[cython.int][::1]
-    cut: cython.const[cython.double][::1]
-    first: cython.const[cython.int][::1]
-    branch: cython.const[cython.int][::1]
-    weight: cython.const[cython.double][::1]
-    share: cython.const[cython.double][::1]
-    has_shares: cython.bint
-    answer: cython.const[cython.double][::1]
-    tally_start: cython.const[cython.longlong][::1]
-    tally_label: cython.const[cython.int][::1]
-    tally_weight: cython.const[cython.double][::1]
-    nominal: cython.const[cython.uchar][::1]
-    binary: cython.bint
-    only_thresholds: cython.bint
-    shares_missing: cython.bint
-    cells: cython.const[cython.double][:, ::1]
-    rows: cython.const[cython.int][::1]
-    # Sparse data, and the values of the row that is walking.
-    is_sparse: cython.bint
-    row_start: cython.const[cython.longlong][::1]
-    row_attribute: cython.const[cython.int][::1]
-    row_value: cython.const[cython.double][::1]
-    spread: cython.double[::1]
-    # Where `_reach` found that a row ends, with what share of it; and where it has yet to go.
-    ends: cython.int[::1]
-    end_shares: cython.double[::1]
-    forks: cython.int[::1]
-    fork_shares: cython.double[::1]
-    # How far `_run_ahead` has taken each row, and those that are still moving.
-    ahead: cython.int[::1]
-    party: cython.int[::1]
 
     def __init__(self, nodes: Any, data: Any) -> None:
         self.attribute, self.cut, self.first = nodes.attribute, nodes.cut, nodes.first
@@ -69,11 +35,12 @@ class Walker:
         self.ends, self.forks = np.empty((2, len(nodes.attribute)), np.int32)
         self.end_shares, self.fork_shares = np.empty((2, len(nodes.attribute)))
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _follow(self, node: cython.int, value: cython.double) -> cython.int:
+    def value(self, node: cython.int, row: cython.int) -> cython.double:
+        """What the node tests. A sparse row must have been spread."""
+        tested: cython.int = self.attribute[node]
+        return self.spread[tested] if self.is_sparse else self.cells[tested, row]
+
+    def follow(self, node: cython.int, value: cython.double) -> cython.int:
         """The child for this value, or -1 if no training row went that way."""
         branch: cython.int
         if value != value:
@@ -97,10 +64,7 @@ class Walker:
                 high = middle
         return low if low < self.first[node + 1] and self.branch[low] == branch else -1
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _run_ahead(self, start: cython.Py_ssize_t) -> cython.void:
+    def _run_ahead(self, start: cython.Py_ssize_t) -> None:
         """Take the next rows down together, a level at a time, so that their cache misses overlap.
 
         Each stops at a leaf, at a missing value or before an empty branch.
@@ -126,52 +90,39 @@ class Walker:
                 if only_thresholds:
                     child = self.first[node] + cython.cast(cython.int, value > self.cut[node])
                 else:
-                    child = self._follow(node, value)
+                    child = self.follow(node, value)
                 if child >= 0:
                     self.ahead[member], self.party[still] = child, member
                     still += self.attribute[child] >= 0
             moving = still
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _reach_next(self, i: cython.Py_ssize_t) -> cython.int:
+    def reach_next(self, i: cython.Py_ssize_t) -> cython.int:
         """`_reach` for `rows[i]`, where `i` counts up from 0."""
         if self.is_sparse:
-            self._spread_row(self.rows[i], True)
+            self.spread_row(self.rows[i], True)
             found: cython.int = self._reach(self.rows[i], 0)
-            self._spread_row(self.rows[i], False)
+            self.spread_row(self.rows[i], False)
             return found
         if i & (PARTY - 1) == 0:
             self._run_ahead(i)
         return self._reach(self.rows[i], self.ahead[i & (PARTY - 1)])
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _spread_row(self, row: cython.int, present: cython.bint) -> cython.void:
+    def spread_row(self, row: cython.int, present: cython.bint) -> None:
         cell: cython.Py_ssize_t
         for cell in range(self.row_start[row], self.row_start[row + 1]):
             self.spread[self.row_attribute[cell]] = self.row_value[cell] if present else 0
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def _reach(self, row: cython.int, node: cython.int) -> cython.int:
         """Go on from `node`: fill `ends` and `end_shares`, and return how many there are."""
         found: cython.int = 0
         forks: cython.int = 0
         share: cython.double = 1
-        tested: cython.int
         child: cython.int
         value: cython.double
         while True:
             forked: cython.bint = False
             while self.attribute[node] >= 0:
-                tested = self.attribute[node]
-                value = self.spread[tested] if self.is_sparse else self.cells[tested, row]
+                value = self.value(node, row)
                 if value != value and self.shares_missing:
                     for child in range(self.first[node + 1] - 1, self.first[node] - 1, -1):
                         value = self.share[child] / (1 if self.has_shares else self.weight[node])
@@ -179,7 +130,7 @@ class Walker:
                         forks += value > 0
                     forked = True
                     break
-                child = self._follow(node, value)
+                child = self.follow(node, value)
                 if child < 0:
                     break
                 node = child
@@ -193,7 +144,7 @@ class Walker:
 
     def ends_of(self, row: cython.int) -> list[tuple[int, float]]:
         self.rows = np.array([row], np.int32)
-        return [(self.ends[i], self.end_shares[i]) for i in range(self._reach_next(0))]
+        return [(self.ends[i], self.end_shares[i]) for i in range(self.reach_next(0))]
 
     def add_probabilities(
         self,
@@ -213,7 +164,7 @@ class Walker:
         self.rows = rows
         with cython.nogil:
             for i in range(rows.shape[0]):
-                for end in range(self._reach_next(i)):
+                for end in range(self.reach_next(i)):
                     node = self.ends[end]
                     if only_leaves and self.attribute[node] >= 0:
                         continue
@@ -221,7 +172,7 @@ class Walker:
                     if laplace:
                         for j in range(out.shape[1]):
                             out[places[i], j] += self.end_shares[end] * (
-                                (self._tally(node, j) + 1) / total
+                                (self.tally(node, j) + 1) / total
                             )
                         continue
                     for j in range(self.tally_start[node], self.tally_start[node + 1]):
@@ -229,10 +180,7 @@ class Walker:
                             self.tally_weight[j] / total
                         )
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _tally(self, node: cython.int, label: cython.Py_ssize_t) -> cython.double:
+    def tally(self, node: cython.int, label: cython.Py_ssize_t) -> cython.double:
         i: cython.Py_ssize_t
         for i in range(self.tally_start[node], self.tally_start[node + 1]):
             if self.tally_label[i] == label:
@@ -250,76 +198,5 @@ class Walker:
         self.rows = rows
         with cython.nogil:
             for i in range(rows.shape[0]):
-                for end in range(self._reach_next(i)):
+                for end in range(self.reach_next(i)):
                     out[places[i]] += self.end_shares[end] * self.answer[self.ends[end]]
-
-    def held_out_errors(
-        self,
-        rows: cython.const[cython.int][::1],
-        weights: cython.const[cython.double][::1],
-        targets: cython.const[cython.double][::1],
-        parents: cython.const[cython.int][::1],
-        squared: cython.bint,
-    ) -> tuple[Any, Any]:
-        """Each node's loss if it were a leaf, and its loss on the rows that end there now."""
-        as_leaf: cython.double[::1] = np.zeros(self.attribute.shape[0])
-        ending: cython.double[::1] = np.zeros(self.attribute.shape[0])
-        i: cython.Py_ssize_t
-        end: cython.int
-        node: cython.int
-        miss: cython.double
-        self.rows = rows
-        with cython.nogil:
-            for i in range(rows.shape[0]):
-                for end in range(self._reach_next(i)):
-                    node = self.ends[end]
-                    while node >= 0:
-                        miss = targets[i] - self.answer[node]
-                        miss = miss * miss if squared else cython.cast(cython.double, miss != 0)
-                        miss *= weights[i] * self.end_shares[end]
-                        as_leaf[node] += miss
-                        if node == self.ends[end]:
-                            ending[node] += miss
-                        node = parents[node]
-        return np.asarray(as_leaf), np.asarray(ending)
-
-    def add_gains(
-        self,
-        rows: cython.const[cython.int][::1],
-        weights: cython.const[cython.double][::1],
-        targets: cython.const[cython.double][::1],
-        parents: cython.const[cython.int][::1],
-        squared: cython.bint,
-        gains: cython.double[::1],
-    ) -> None:
-        """Credit each attribute with how far its tests move these rows' answers toward the truth.
-
-        A step earns the rise in the true class's probability, or the change in the mean times the
-        error before it. On training rows, these add up to the fall in impurity.
-        """
-        i: cython.Py_ssize_t
-        end: cython.int
-        node: cython.int
-        parent: cython.int
-        after: cython.double
-        before: cython.double
-        self.rows = rows
-        with cython.nogil:
-            for i in range(rows.shape[0]):
-                for end in range(self._reach_next(i)):
-                    node = self.ends[end]
-                    before = self._belief(node, targets[i], squared)
-                    while node:
-                        parent, after = parents[node], before
-                        before = self._belief(parent, targets[i], squared)
-                        after = (after - before) * (targets[i] - before if squared else 1)
-                        gains[self.attribute[parent]] += weights[i] * self.end_shares[end] * after
-                        node = parent
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _belief(self, node: cython.int, label: cython.double, mean: cython.bint) -> cython.double:
-        if mean:
-            return self.answer[node]
-        return self._tally(node, cython.cast(cython.int, label)) / self.weight[node]

@@ -78,21 +78,22 @@ class WekaProblem:
             for nominal, column in zip(self.nominal, self.cells[:-1, rows], strict=True)
         ]
         grown = self._grow(growth, rows, np.array(lists or [rows]), weights, None)
-        if not len(held_out):
-            return self._finish(grown, grown.counts)
         held, errors = self._send_down(grown, held_out, weights[held_out])
-        attribute, kept = _pruned(grown, errors)
+        attribute, kept = grown.attribute, np.ones(len(errors), np.bool_)
+        if len(held_out):
+            attribute, kept = _pruned(grown, errors)
         counts = grown.counts + held
         if self.classes:
             counts += prior * (self._weights(counts) > 0)[:, None]
-        else:
+        elif len(held_out):
             counts[:, 1] = self._answers(grown.counts) * grown.counts[:, 0] + held[:, 1]
         nodes = np.flatnonzero(kept & (self._weights(counts) > 0)).astype(np.int32)
         finished = self._finish(grown._replace(attribute=attribute).take(nodes), counts[nodes])
         assert finished.record is not None
-        record = replace(
-            finished.record, held_weight=self._weights(held)[nodes], held_error=errors[nodes]
-        )
+        held_weight, errors = self._weights(held)[nodes], errors[nodes]
+        if self.classes:
+            errors = held_weight - held[nodes, finished.answer.astype(np.intp)]
+        record = replace(finished.record, held_weight=held_weight, held_error=errors)
         return replace(finished, record=record)
 
     def _grow(

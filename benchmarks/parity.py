@@ -17,12 +17,11 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, redirect_stderr, redirect_stdout
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from parity_cases import Case, cases
-from parity_verdicts import IDENTICAL, UNEXPLAINED, alike_over_seeds, judge
+from parity_verdicts import IDENTICAL, UNEXPLAINED, judge
 from peers import PEERS, weka_command, weka_samples
 
 from mlcli.cli.main import main as mlcli_main
@@ -68,17 +67,6 @@ def without_times(text: str) -> list[str]:
     ]
 
 
-def with_other_seeds(case: Case) -> str:
-    """A forest's own seed can move it further than the test rows' sampling error allows for."""
-    at = case.words.index("-S") if "-S" in case.words else len(case.words)
-    seeded = [
-        replace(case, words=(*case.words[:at], "-S", str(seed), *case.words[at + 2 :]))
-        for seed in range(11, 16)
-    ]
-    runs = ([without_times(run(each)) for each in seeded] for run in (weka_output, our_output))
-    return "noise over seeds" if alike_over_seeds(*runs) else UNEXPLAINED
-
-
 def collect(places: list[Path], only: str) -> list[Case]:
     paths = [
         path.resolve()
@@ -109,8 +97,6 @@ def main() -> int:
         for case, answer in zip(found, pool.map(weka_output, found), strict=True):
             theirs, ours = without_times(answer), without_times(our_output(case))
             verdict = judge(case, theirs, ours)
-            if verdict == UNEXPLAINED and case.group == "RandomForest":
-                verdict = with_other_seeds(case)
             verdicts.setdefault(case.group, Counter())[verdict] += 1
             if verdict == UNEXPLAINED or (arguments.diff and verdict != IDENTICAL):
                 changes = list(difflib.unified_diff(theirs, ours, n=0, lineterm=""))[2:]

@@ -5,7 +5,6 @@ docs/weka.md gives the cause of each kind.
 
 import math
 import re
-from statistics import mean, variance
 
 from parity_cases import Case
 
@@ -80,17 +79,6 @@ def within_noise(theirs: list[str], ours: list[str]) -> bool:
     return abs(wrong[0] - wrong[1]) <= 2 * math.sqrt(max(wrong[0] * (1 - wrong[0] / rows), 1))
 
 
-def alike_over_seeds(theirs: list[list[str]], ours: list[list[str]]) -> bool:
-    """Whether the mean errors of several forests differ by under three standard errors."""
-    one, other = (
-        [_last(run, "Root mean squared error") for run in runs] for runs in (theirs, ours)
-    )
-    if None in one + other:
-        return False
-    error = math.sqrt((variance(one) + variance(other)) / len(one))
-    return abs(mean(one) - mean(other)) <= 3 * error
-
-
 def _logistic(case: Case, theirs: list[str], ours: list[str]) -> str:
     figures = [_between(lines, "=== Error", "\0") for lines in (theirs, ours)]
     weights = [_between(lines, "Coefficients", "Odds") for lines in (theirs, ours)]
@@ -128,9 +116,6 @@ def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
         return "last digits"
     if case.group == "Logistic":
         return _logistic(case, theirs, ours)
-    if case.group == "RandomForest":
-        models = [_between(lines, "=== Classifier", "Time") for lines in (theirs, ours)]
-        return "noise" if models[0] == models[1] and within_noise(theirs, ours) else UNEXPLAINED
     if case.group.endswith("AttributeEval") and _same_ranking(theirs, ours):
         return "tied ranks"
     fractional = case.has_missing or case.group == "CostSensitiveClassifier"

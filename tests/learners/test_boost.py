@@ -230,6 +230,12 @@ def test_the_held_out_rows_are_learnt_in_the_end():
     assert (np.diff(means) > 0.3).all()
 
 
+def test_a_handful_of_rows_is_learnt_without_a_hold_out():
+    data = table([(i, "low" if i < 4 else "high") for i in range(10)])
+    model = fit(Boost(), data)
+    assert model.rounds == 100 and model.predict(data).argmax(axis=1).tolist() == [0] * 4 + [1] * 6
+
+
 def test_many_rows_are_fitted_once(monkeypatch):
     monkeypatch.setattr(learner, "MOST_HELD_OUT", 40)
     model = fit(Boost(), problem(1000))

@@ -1,7 +1,7 @@
 """Each attribute's values in at most 256 bins, so that a cell is one byte."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -36,11 +36,13 @@ class Bins:
     marks: Floats
 
     @staticmethod
-    def of(data: Dataset, most: int) -> "Bins":
-        """For the attributes that vary in these rows, with at most `most` bins of numbers."""
+    def of(data: Dataset, most: int, fewest: float = 1) -> "Bins":
+        """For the attributes that vary. A number has at most `most` bins, and must vary in at
+        least `fewest` rows.
+        """
         nominal = np.array([each.is_nominal for each in data.attributes[:-1]], np.bool_)
         found = [
-            *_edges(data, ~nominal, most),
+            *_edges(data, ~nominal, most, fewest),
             *(_common_values(data, index) for index in np.flatnonzero(nominal).tolist()),
             (np.empty(0, np.int32), np.empty(0), np.empty(0, np.int32)),
         ]
@@ -102,7 +104,7 @@ def _common_values(data: Dataset, index: int) -> _Found:
     return np.array([index], np.int32), marks, np.array([size], np.int32)
 
 
-def _edges(data: Dataset, numeric: Bools, most: int) -> list[_Found]:
+def _edges(data: Dataset, numeric: Bools, most: int, fewest: float) -> list[_Found]:
     """The edges of the numeric attributes, from a sample of the rows if there are many."""
     rows, table = data.cell_rows(), data.sparse
     if len(rows) > _SAMPLED_ROWS:
@@ -110,18 +112,19 @@ def _edges(data: Dataset, numeric: Bools, most: int) -> list[_Found]:
     cells = data.shared_cells if table is None else table.dense
     dense = row_numbers(numeric if table is None else numeric & ~table.in_block[:-1])
     lines = dense if table is None else table.dense_place[dense]
+    finder = partial(EdgeFinder, len(rows), most, fewest * len(rows) / len(data))
 
     def of_dense(part: slice) -> _Found:
         values = cells[np.ix_(lines[part], rows)]
         values.sort()
         starts = np.arange(len(values) + 1, dtype=np.int64) * len(rows)
-        return dense[part], *EdgeFinder(len(rows), most).find(values.ravel(), starts)
+        return dense[part], *finder().find(values.ravel(), starts)
 
     found = parallel_map(of_dense, blocks(len(dense), 1 + _CELLS_PER_TASK // len(rows)))
     if table is not None:
         stored = table.block.transposed(rows)
-        for start, end in pairwise(np.unique(stored.starts).tolist()):
+        for start, end in pairwise(stored.starts.tolist()):
             stored.values[start:end].sort()
-        marks, sizes = EdgeFinder(len(rows), most).find(stored.values, stored.starts)
+        marks, sizes = finder().find(stored.values, stored.starts)
         found.append((row_numbers(table.in_block), marks, sizes[table.in_block]))
     return found

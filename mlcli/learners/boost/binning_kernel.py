@@ -14,23 +14,28 @@ ROUNDING = cython.declare(cython.double, rounding.ROUNDING)
 @cython.final
 @cython.cclass
 class EdgeFinder:
-    """Cuts columns of `rows` cells into at most `most` bins that hold about as many rows each."""
+    """Cuts columns of `rows` cells into at most `most` bins that hold about as many rows each.
+
+    A column hardly varies if fewer than `fewest` cells differ from its commonest value.
+    """
 
     rows: cython.Py_ssize_t
     most: cython.Py_ssize_t
+    fewest: cython.double
     # The column's distinct values. Numbers that differ only by rounding are one value.
     distinct: cython.Py_ssize_t
+    commonest: cython.Py_ssize_t
     low: cython.double[::1]
     high: cython.double[::1]
     count: cython.int[::1]
 
-    def __init__(self, rows: int, most: int) -> None:
-        self.rows, self.most = rows, most
+    def __init__(self, rows: int, most: int, fewest: float) -> None:
+        self.rows, self.most, self.fewest = rows, most, max(fewest, 1)
         self.low, self.high = np.empty((2, rows))
         self.count = np.empty(rows, np.int32)
 
     def find(self, values: cython.double[::1], starts: cython.longlong[::1]) -> tuple[Any, Any]:
-        """The edges, end to end, and each column's number of them, or -1 if it never varies.
+        """The edges, end to end, and each column's number of them, or -1 if it hardly varies.
 
         Each column's `values` are sorted, with the missing ones last. Those left out are zeros.
         """
@@ -43,10 +48,10 @@ class EdgeFinder:
         with cython.nogil:
             for column in range(columns):
                 known = self._count(values[starts[column] : starts[column + 1]])
-                sizes[column] = self._cut(known, edges[written:])
-                written += sizes[column]
-                if self.distinct + (known < self.rows) < 2:
-                    sizes[column] = -1
+                sizes[column] = -1
+                if self.rows - max(self.commonest, self.rows - known) >= self.fewest:
+                    sizes[column] = self._cut(known, edges[written:])
+                    written += sizes[column]
         return np.asarray(edges)[:written].copy(), np.asarray(sizes)
 
     @cython.cfunc
@@ -56,7 +61,7 @@ class EdgeFinder:
         """Count the distinct values, and return how many cells are known."""
         zeros: cython.Py_ssize_t = self.rows - values.shape[0]
         i: cython.Py_ssize_t = 0
-        self.distinct = 0
+        self.distinct = self.commonest = 0
         while i < values.shape[0] and values[i] < 0:
             self._add(values[i], 1)
             i += 1
@@ -81,22 +86,20 @@ class EdgeFinder:
             self.distinct, self.low[last], self.count[last] = last + 1, value, 0
         self.high[last] = value
         self.count[last] += cython.cast(cython.int, times)
+        self.commonest = max(self.commonest, self.count[last])
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _cut(self, known: cython.Py_ssize_t, edges: cython.double[::1]) -> cython.int:
         """Close a bin, halfway to the next value, when it has its share of the rows left."""
-        commonest: cython.Py_ssize_t = 0
         filled: cython.Py_ssize_t = 0
         size: cython.int = 0
         i: cython.Py_ssize_t
         share: cython.double
         middle: cython.double
-        for i in range(self.distinct):
-            commonest = max(commonest, self.count[i])
         # A column that is nearly all one value gets few bins, so a rare word costs little.
-        bins: cython.Py_ssize_t = 2 + 8 * self.most * (known - commonest) // self.rows
+        bins: cython.Py_ssize_t = 2 + 8 * self.most * (known - self.commonest) // self.rows
         bins = min(bins, self.most)
         for i in range(self.distinct - 1):
             filled += self.count[i]

@@ -64,7 +64,7 @@ class Grower:
         self.loss = Loss(problem, plan.sample, plan.blocks)
         self.router = Router(problem.binned, trees)
         self.leaves = Leaves(self.router, problem.binned, plan)
-        self.splitter = Splitter(self.loss, self.leaves.histograms, problem.binned.bins, plan)
+        self.splitter = Splitter(self.loss, self.leaves.histograms, problem.binned, plan)
         self.share, self.workers, self.least_shared = share, plan.workers, plan.least_shared
         self.rate, self.block_rows = plan.rate, plan.block_rows
         self.seeds, self.totals = np.empty(plan.blocks, np.int64), np.empty(plan.leaves, np.int64)

@@ -24,6 +24,8 @@ from mlcli.learners.stopping import Watch, hold_out
 HELD_OUT_SHARE = 0.2
 MOST_HELD_OUT = 10_000
 FEWEST_TO_HOLD_OUT = 50
+UNJUDGED_STEPS = 5
+"""Rounds times rate, at which to stop when no rows can be held out."""
 REFIT_SHARE = 0.05
 """Holding out more than this loses enough to be worth a second fit, on all the rows."""
 REFIT_ROUNDS = 1.2
@@ -56,7 +58,12 @@ class Boost(Learner):
         "none grows every tree on all rows",
         low=1,
     )
-    min_leaf: float = option(6.0, "About the fewest sampled rows in a leaf", low=0)
+    min_leaf: float | str = option(
+        "auto",
+        "About the fewest sampled rows in a leaf. auto is 8, or 1 in 20 rows if that is fewer",
+        low=0,
+        choices=("auto",),
+    )
     ridge: float = option(0.3, "Shrinks the values of leaves with few rows", low=0, high=1e12)
     sample: float | str | None = option(
         "auto",
@@ -85,7 +92,7 @@ class Boost(Learner):
     smoothing: float = option(
         5.0, "Draws the mean gradients of rare nominal values together", low=0, advanced=True
     )
-    charge: float = option(1.0, "What a nominal split pays for each value", low=0, advanced=True)
+    charge: float = option(0.4, "What a nominal split pays for each value", low=0, advanced=True)
 
     def check(self, data: Dataset) -> None:
         super().check(data)
@@ -124,13 +131,15 @@ class Boost(Learner):
     ) -> tuple[FittedBoost, list[int]]:
         """The rounds to keep under each limit, and the model with the most of them."""
         data = data.labelled()
-        bins, outputs = Bins.of(data, self.bins), Outputs.of(data)
+        bins, outputs = Bins.of(data, self.bins, self._min_leaf(data)), Outputs.of(data)
         if outputs.is_constant or not len(bins):
             trees, bins = Trees.room(0, 2, bins).with_used(bins)
             return FittedBoost(bins, trees, outputs, np.empty(0), np.empty(0)), [0] * len(limits)
         parts = self._parts(data, context)
         binned, plan = Binned(bins, parts), self._plan(data, parts, context.seed)
         problem, is_judged = Problem.of(binned, parts, outputs, judged=True), len(parts) > 1
+        if self.patience and not is_judged:
+            limits = [math.ceil(min(limit, UNJUDGED_STEPS / self.rate)) for limit in limits]
         watch = Watch(self.patience or 0, LEAST_PROGRESS * _spread(outputs, data))
         trial = final = boost(problem, plan, max(limits), watch if is_judged else None)
         stages = [int(trial.held_out[:n].argmin()) + 1 for n in limits] if is_judged else limits
@@ -148,6 +157,9 @@ class Boost(Learner):
         training, held = hold_out(data, context, min(HELD_OUT_SHARE, MOST_HELD_OUT / len(data)))
         return [training] if held is None else [training, held]
 
+    def _min_leaf(self, data: Dataset) -> float:
+        return min(8, len(data) / 20) if isinstance(self.min_leaf, str) else self.min_leaf
+
     def _plan(self, data: Dataset, parts: list[Dataset], seed: int) -> Plan:
         # Chance guards few rows against overfitting. With many, it only saves time or wastes it.
         size = len(data) / MANY_ROWS
@@ -155,7 +167,7 @@ class Boost(Learner):
             self.rate,
             self.leaves,
             self.ridge,
-            self.min_leaf,
+            self._min_leaf(data),
             0.7 / math.sqrt(max(size, 1)) if isinstance(self.sample, str) else self.sample,
             min(0.3 + 0.7 * size, 1) if isinstance(self.features, str) else self.features,
             self.rows_per_cut,

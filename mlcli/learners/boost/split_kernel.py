@@ -16,6 +16,8 @@ if cython.compiled:
 else:
     from mlcli.learners.boost.loss_kernel import Loss, next_state
 
+MOST_DRAWS = 1000
+
 
 def hessian_of(packed: cython.longlong) -> cython.longlong:
     return packed & 0x7FFFFFFF
@@ -42,13 +44,16 @@ def _reaching(
 
 
 class Splitter:
-    def __init__(self, loss: Loss, histograms: Any, bins: Any, plan: Any) -> None:
+    def __init__(self, loss: Loss, histograms: Any, binned: Any, plan: Any) -> None:
+        bins, self.zero_bin = binned.bins, binned.zero_bin
         self.loss, self.histograms, self.state = loss, histograms, plan.seed
         self.first_slot, self.nominal = bins.first_slot, bins.nominal.view(np.uint8)
         self.ridge, self.min_leaf, self.rows_per_cut = plan.ridge, plan.min_leaf, plan.rows_per_cut
         self.smoothing, self.charge = plan.smoothing, plan.charge
-        self.wanted = math.ceil(plan.features * len(bins))
-        self.drawn = np.arange(len(bins), dtype=np.int32)
+        # Very many columns are drawn in groups of neighbours, whose sums lie together in memory.
+        self.group = 1 + len(bins) // MOST_DRAWS
+        self.drawn = np.arange(0, len(bins), self.group, dtype=np.int32)
+        self.wanted = math.ceil(plan.features * self.drawn.shape[0])
         self.ranked, self.means = np.empty(256, np.int32), np.empty(256)
         self.ranked_sums = np.empty((1, 256), np.int64)
         self.gain, self.left = np.zeros(plan.leaves), np.zeros(plan.leaves, np.int64)
@@ -62,7 +67,9 @@ class Splitter:
 
     def search(self, leaf: cython.int, rows: cython.Py_ssize_t) -> cython.void:
         """Try some columns, drawn at random, and more until one gains something."""
-        columns: cython.Py_ssize_t = self.drawn.shape[0]
+        columns: cython.int = cython.cast(cython.int, self.nominal.shape[0])
+        groups: cython.Py_ssize_t = self.drawn.shape[0]
+        column: cython.int
         i: cython.Py_ssize_t
         other: cython.Py_ssize_t
         self.gain[leaf], self.total = 0, self.histograms[leaf, self.histograms.shape[1] - 1]
@@ -77,17 +84,26 @@ class Splitter:
         unsplit *= unsplit / (hessian_of(self.total) + self.penalty)
         # Until the end, the gain holds the best score.
         self.gain[leaf] = unsplit
-        for i in range(columns):
+        for i in range(groups):
             if i >= self.wanted and self.gain[leaf] > unsplit:
                 break
-            if self.wanted < columns:
-                other = i + cython.cast(cython.Py_ssize_t, self.uniform() * (columns - i))
+            if self.wanted < groups:
+                other = i + cython.cast(cython.Py_ssize_t, self.uniform() * (groups - i))
                 self.drawn[i], self.drawn[other] = self.drawn[other], self.drawn[i]
-            if self.nominal[self.drawn[i]]:
-                self._try_nominal(leaf, self.drawn[i])
-            else:
-                self._try_numeric(leaf, self.drawn[i])
+            for column in range(self.drawn[i], min(self.drawn[i] + self.group, columns)):
+                if not self._can_split(leaf, column):
+                    continue
+                if self.nominal[column]:
+                    self._try_nominal(leaf, column)
+                else:
+                    self._try_numeric(leaf, column)
         self.gain[leaf] -= unsplit
+
+    def _can_split(self, leaf: cython.int, column: cython.int) -> cython.bint:
+        """Whether enough rows are not zero to fill a side, which rules out most words quickly."""
+        slot: cython.Py_ssize_t = self.first_slot[column] + self.zero_bin[column]
+        zeros: cython.longlong = self.histograms[leaf, slot] - self.histograms[leaf, slot - 1]
+        return hessian_of(self.total - zeros) >= self.least
 
     def _score(self, left: cython.longlong) -> cython.double:
         right: cython.longlong = self.total - left

@@ -133,8 +133,9 @@ class Words(ColumnFilter):
 
     top: int | str = option(
         "auto",
-        "Keep the words found in most rows; `auto` suits the learner, and is otherwise 1,000",
-        choices=("auto", "all"),
+        "Keep the words found in most rows; `repeated` is all but, if there are over 1,000, those "
+        "of a single row; `auto` suits the learner, and is otherwise 1,000",
+        choices=("auto", "all", "repeated"),
         low=1,
         high=MAX_ATTRIBUTES,
     )
@@ -178,7 +179,9 @@ class Words(ColumnFilter):
 
     @property
     def most_words(self) -> int:
-        return {"auto": 1000, "all": MAX_ATTRIBUTES}.get(str(self.top)) or int(self.top)
+        return {"auto": 1000, "all": MAX_ATTRIBUTES, "repeated": MAX_ATTRIBUTES}.get(
+            str(self.top)
+        ) or int(self.top)
 
     def text_columns(self, data: Dataset) -> list[int]:
         """Unless columns are listed, those with sentences or, failing that, the strings."""
@@ -237,6 +240,8 @@ class Words(ColumnFilter):
         rows_with = bags.counts.power_sums(0, data.weights, text_numbers(data, index, bags))[:, 0]
         least = self.min_rows if self.min_rows > 1 else 0
         kept = np.flatnonzero((rows_with >= least) & (rows_with > 0))
+        if self.top == "repeated" and len(kept) > 1000:
+            kept = kept[rows_with[kept] > data.weights[data.weights > 0].min()]
         room = max(MAX_ATTRIBUTES - len(data.attributes), 0) // columns
         if len(kept) > (most := min(self.most_words, room)):
             kept = np.sort(kept[np.argsort(-rows_with[kept], kind="stable")[:most]])

@@ -50,6 +50,7 @@ class Majority(Learner):
     bias = "The attributes say nothing: every row gets the most frequent class, or the mean."
     parameters = "The class frequencies, or the mean."
     predictor = Constant
+    takes_sparse = True
 
     @property
     def takes_strings(self) -> bool:

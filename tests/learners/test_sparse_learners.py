@@ -124,3 +124,21 @@ def test_bayes_explains_with_parts_that_add_up_to_its_log_odds(spec, data):
         assert sum(float(each.replace(" ", "")) for each in amounts) == pytest.approx(
             float(total), abs=0.01, rel=1e-5
         )
+
+
+def test_knn_leaves_words_unscaled():
+    data = texts()[0]
+    default, unscaled = (
+        fit(data, spec).predict(data) for spec in ("knn:k=5", "knn:k=5,scale=none")
+    )
+    np.testing.assert_array_equal(default, unscaled)
+
+
+def test_bayes_drops_words_of_a_single_text_only_from_a_large_vocabulary():
+    def vocabulary(rows):
+        sentences = tuple(f"this is the text that says only{row}" for row in range(rows))
+        attributes = [Attribute("text", "string", sentences), Attribute("y", "nominal", LABELS)]
+        data = Dataset(attributes, np.array([np.arange(rows), np.arange(rows) % 3], float))
+        return len(mlcli.train(data, "bayes", filters=["words"]).schema) - 1
+
+    assert (vocabulary(30), vocabulary(1200)) == (36, 6)

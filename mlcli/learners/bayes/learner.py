@@ -46,7 +46,8 @@ class Bayes(Learner):
     compat: str = compat_option("rounds numeric values, and loses their upper tail")
 
     def word_options(self) -> dict[str, OptionValue]:
-        return {"top": "all", "value": "count"}
+        """Smoothing a count for each word of a single text would swamp the smaller classes."""
+        return {"top": "repeated", "value": "count"}
 
     def complexity(self) -> float:
         return -self.smoothing

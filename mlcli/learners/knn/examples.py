@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.sparse import Sparse
@@ -32,6 +32,8 @@ class Examples:
     scaled: bool
     feature_weights: Floats
     sparse: Sparse | None = None
+    words: Bools | None = None
+    """The attributes that are never scaled, since they share a unit already."""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -56,6 +58,7 @@ class Examples:
             and self.cells.shape == (width, size if self.sparse is None else 0)
             and self.target.shape == self.weights.shape == self.row_numbers.shape == (size,)
             and self.feature_weights.shape == (width,)
+            and (self.words is None or self.words.shape == (width,))
             and self.value_counts.tolist() == [len(each.values) for each in schema[:-1]]
             and self.classes == len(schema[-1].values)
             and len(self.texts) == (width if self.metric == "edit" else 0),

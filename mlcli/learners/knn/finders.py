@@ -44,6 +44,8 @@ class Scaling:
         columns = examples.used_columns()
         nominal = examples.value_counts[columns] > 0
         scaled = ~nominal & examples.scaled
+        if examples.words is not None:
+            scaled &= ~examples.words[columns]
         with np.errstate(all="ignore"):
             low = np.nan_to_num(ranges.low[columns])
             span = np.nan_to_num(ranges.high[columns] - low)

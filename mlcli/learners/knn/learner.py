@@ -10,7 +10,7 @@ from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
 from mlcli.core.learner import Context, Learner
-from mlcli.core.options import compat_option, option
+from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.core.threads import blocks
 from mlcli.learners.knn.examples import Examples, Metric
@@ -51,7 +51,9 @@ class Knn(Learner):
         file=True,
     )
     scale: str = option(
-        "range", "Scale numbers to 0..1 by their training range", choices=("range", "none")
+        "range",
+        "Scale numbers, but not words, to 0..1 by their training range",
+        choices=("range", "none"),
     )
     choose_k: str = option(
         "none",
@@ -92,6 +94,14 @@ class Knn(Learner):
         if self.metric == "edit" and all(each.is_number for each in data.feature_attributes):
             raise data.error("metric=edit compares texts, but no attribute is a string or nominal")
 
+    def word_options(self) -> dict[str, OptionValue]:
+        """Between vectors of length 1, Euclidean distance ranks as the cosine does."""
+        return (
+            {"top": "all", "value": "tfidf", "log": True, "length": 1}
+            if self._may_be_sparse
+            else {}
+        )
+
     def complexity(self) -> float:
         return -1e18 if self.k == "all" else -int(self.k)
 
@@ -99,7 +109,7 @@ class Knn(Learner):
         kept = row_numbers(data.is_labelled())
         data, attributes = data.labelled(), data.feature_attributes
         data = data if self.compat == "weka" else levelled(data)
-        sparse = None
+        sparse, words = None, np.array([each.is_word for each in attributes], np.bool_)
         if self._may_be_sparse and (data := held_best(data)).sparse:
             sparse = sparse_columns(data, np.arange(len(attributes), dtype=np.int32))
         examples = Examples(
@@ -114,6 +124,7 @@ class Knn(Learner):
             self.scale == "range",
             self._feature_weights(data),
             sparse,
+            words if words.any() and self.compat != "weka" else None,
         )
         widening = self.compat == "weka" and self.metric != "edit"
         fitted = FittedKnn(examples, self._election(len(data)), widening)

@@ -162,6 +162,7 @@ class FittedKnn(Predictor):
     def describe(self, schema: Schema) -> Iterator[str]:
         examples, k = self.examples, self.election.k
         scaling = ", on attributes scaled to 0..1" if examples.scaled and not examples.texts else ""
+        scaling += " (but for words)" * bool(scaling and examples.words is not None)
         rows = "row votes" if k == 1 else f"{k} rows vote"
         yield f"The nearest {rows}, with any that tie; {examples.metric} distance{scaling}."
         if self.election.rule != "equal":

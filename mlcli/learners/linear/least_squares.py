@@ -11,7 +11,7 @@ from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
-from mlcli.core.options import option
+from mlcli.core.options import OptionValue, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear import selection
 from mlcli.learners.linear.codings import Coding, ReferenceCoding
@@ -117,6 +117,9 @@ class Linear(Learner):
             raise UsageError(
                 "lasso chooses terms itself, so it takes no selection or drop_collinear"
             )
+
+    def word_options(self) -> dict[str, OptionValue]:
+        return {"top": "all", "value": "tfidf", "log": True, "length": 1}
 
     def complexity(self) -> float:
         return self.degree + 1 / (

@@ -6,7 +6,7 @@ from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
 from mlcli.core.learner import Context, Learner
-from mlcli.core.options import compat_option, option
+from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear.classifier import LinearClassifier
 from mlcli.learners.linear.codings import Coding
@@ -51,6 +51,9 @@ class Logistic(Learner):
 
     def idle_options(self) -> dict[str, str]:
         return {"tolerance": "compat=weka has no tolerance"} if self.compat == "weka" else {}
+
+    def word_options(self) -> dict[str, OptionValue]:
+        return {"top": "all", "value": "tfidf", "log": True, "length": 3}
 
     def complexity(self) -> float:
         return -self.ridge - self.lasso

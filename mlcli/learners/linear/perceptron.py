@@ -8,7 +8,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.folds import shuffled
 from mlcli.core.learner import Context, Learner
-from mlcli.core.options import option
+from mlcli.core.options import OptionValue, option
 from mlcli.core.random_kernel import Random
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear.classifier import LinearClassifier, classes
@@ -43,6 +43,9 @@ class Perceptron(Learner):
 
     def idle_options(self) -> dict[str, str]:
         return {"rate": "the weights start at zero, so the rate scales them all alike"}
+
+    def word_options(self) -> dict[str, OptionValue]:
+        return {"top": "all"}
 
     def complexity(self) -> float:
         return self.epochs

@@ -81,6 +81,28 @@ def train(path, learner, model):
     print("r2" if learner == "linear" else "accuracy", fitted.score(features, target))
 
 
+def train_texts(path, learner, model):
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+
+    frame = pd.read_csv(path, sep="\t", engine="pyarrow")
+    words = CountVectorizer() if learner == "bayes" else TfidfVectorizer()
+    features, target = words.fit_transform(frame.pop("text")), frame["label"].to_numpy()
+    fitted = (MultinomialNB() if learner == "bayes" else estimator(learner)).fit(features, target)
+    Path(model).write_bytes(pickle.dumps((words, fitted)))
+    print("accuracy", fitted.score(features, target))
+
+
+def train_sparse(path, learner, model):
+    from sklearn.datasets import load_svmlight_file
+
+    features, target = load_svmlight_file(path)
+    features.indices, features.indptr = features.indices.astype("i4"), features.indptr.astype("i4")
+    fitted = estimator(learner).fit(features, target)
+    Path(model).write_bytes(pickle.dumps(fitted))
+    print("accuracy", fitted.score(features, target))
+
+
 def test(path, model):
     print("accuracy", pickle.loads(Path(model).read_bytes()).score(*arrays(path)))
 

@@ -122,7 +122,25 @@ def on_a_million_rows():
         yield Workload(f"`{job}`, 1,000,000 rows", mlcli(f"{job} {ours}"), peers, first)
 
 
+def on_text():
+    def made(file):
+        stem = file.partition(".")[0]
+        return () if (WORK / file).exists() else (python("texts.py", WORK, stem),)
+
+    for learner, rows in ("bayes", 20_000), ("bayes", 200_000), ("logistic", 200_000):
+        file = f"texts-{rows}.tsv"
+        ours = mlcli(f"train {file} -l {learner} -o texts.model")
+        peers = {"scikit-learn": sklearn(f"train_texts {file} {learner} texts.pickle")}
+        yield Workload(f"train `{learner}`, {rows:,} texts", ours, peers, made(file))
+    file = "bags-20000.libsvm"
+    for learner in "logistic", "perceptron", "knn:k=5", "tree":
+        ours = mlcli(f"train {file} -l {learner} -o bags.model")
+        peers = {"scikit-learn": sklearn(f"train_sparse {file} {learner} bags.pickle")}
+        yield Workload(f"train `{learner}`, 20,000 x 100,000 sparse", ours, peers, made(file))
+
+
 def workloads(data):
     yield from cross_validations(data)
     yield from trainings(data)
     yield from on_a_million_rows()
+    yield from on_text()

@@ -9,7 +9,8 @@ from mlcli.core.attribute import numeric_attributes
 from mlcli.core.dataset import Dataset
 from mlcli.core.sparse import Sparse
 from mlcli.filters.columns import replace_by_sparse
-from mlcli.filters.words import Vocabulary, Words
+from mlcli.filters.vocabulary import Vocabulary
+from mlcli.filters.words import Words
 
 
 def fit_pooled(options: Words, blank: Vocabulary, every: Dataset) -> Vocabulary:

@@ -8,6 +8,7 @@ from mlcli.core.arrays import Floats, Longs
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.hashes import row_hashes
+from mlcli.core.prose import are_phrases
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.evaluate.identifiers import is_id_name
 from mlcli.evaluate.spoilers import FEWEST_ROWS, ClassColumn
@@ -124,7 +125,8 @@ def _spread(values: Floats, weights: Floats, levels: Floats) -> Spread:
 
 def _is_id_like(attribute: Attribute, values: Floats, levels: Floats) -> bool:
     if not attribute.is_number:
-        return len(levels) >= 0.9 * len(values)
+        is_text = attribute.type == "string" and are_phrases(attribute.values)
+        return len(levels) >= 0.9 * len(values) and not is_text
     if attribute.type == "date" or len(levels) < len(values) or (levels != np.rint(levels)).any():
         return False
     counts_rows = float(levels[-1]) - float(levels[0]) < 1.1 * len(levels)

@@ -9,6 +9,7 @@ from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
+from mlcli.core.prose import are_phrases
 from mlcli.filters.mdl import CutRule, Supervisor
 from mlcli.filters.scores import Measure, Tally, best_first, supervise, tally
 
@@ -86,6 +87,15 @@ def _too_small(supervisor: Supervisor, by: Measure, results: list[Scored]) -> bo
 
 
 def _without_texts(data: Dataset) -> Dataset:
+    """Sentences are ranked by their words, and other strings not at all."""
+    if strings := [each for each in data.feature_attributes if each.type == "string"]:
+        from mlcli.filters.words import Words
+
+        if any(are_phrases(each.values) for each in strings):
+            vocabulary = Words().fit(data)
+            names = listing(repr(data.attributes[index].name) for index in vocabulary.columns)
+            note(f"the commonest words of {names} are ranked; for all, give -f words:top=all")
+            data = vocabulary.apply(data)
     texts = {i for i in data.feature_indices if data.attributes[i].type == "string"}
     if texts:
         names = listing(data.attributes[index].name for index in sorted(texts))

@@ -1,16 +1,17 @@
 """The words of an ARFF file, and its header."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from mlcli.core.attribute import Attribute
+from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.errors import DataError
 from mlcli.io.limits import check_attributes
 from mlcli.io.source import Text, excerpt
 
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
+_FEW_ATTRIBUTES = 100
 _MANY_ATTRIBUTES = 50_000
 _TOKEN = re.compile(
     rb"""[\0-\t\v- ,]*+(?:%[^\n]*+)?+(
@@ -20,6 +21,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_PLAIN_LINE = rb"""@attribute ([^\0- ,%{}'"]++|'[^'\\\n]++'|"[^"\\\n]++") (?:numeric|real)\n"""
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _NUMERIC = re.compile(rb"(numeric|real|integer)([\[(].*)?")
@@ -70,12 +72,12 @@ class _Parser:
     def __init__(self, text: Text) -> None:
         self.text = text
         self.offset = 0
-        self.tokens = self._tokens()
+        self.tokens = self._tokens(0)
         self.weighted: list[str] = []
 
-    def _tokens(self) -> Iterator[bytes]:
+    def _tokens(self, start: int) -> Iterator[bytes]:
         """Words, quoted words and braces; a run of line ends and comments is one `\\n`."""
-        for match in _TOKEN.finditer(self.text.content):
+        for match in _TOKEN.finditer(self.text.content, start):
             self.offset = match.start(1)
             token = match[1]
             if token in (b"'", b'"'):
@@ -92,17 +94,22 @@ class _Parser:
     def header(self) -> Header:
         relation = ""
         attributes: dict[str, Attribute] = {}
-        spellings = []
+        spellings: list[list[bytes]] = []
         while (keyword := (word := next(self.tokens)).lower()) != b"@data":
             if keyword == b"@relation":
                 relation = " ".join(map(unquote, self.rest_of_line()))
             elif keyword == b"@attribute":
-                attribute, labels = self.attribute()
-                if attribute.name in attributes:
-                    raise self.error(f"two attributes are named {excerpt(attribute.name)}")
-                attributes[attribute.name] = attribute
-                spellings.append(labels)
-                if len(attributes) == _MANY_ATTRIBUTES:
+                before = len(attributes)
+                if names := self.plain_numeric_run(attributes):
+                    attributes.update(zip(names, numeric_attributes(names), strict=True))
+                    spellings += [[]] * len(names)
+                else:
+                    attribute, labels = self.attribute()
+                    if attribute.name in attributes:
+                        raise self.error(f"two attributes are named {excerpt(attribute.name)}")
+                    attributes[attribute.name] = attribute
+                    spellings.append(labels)
+                if before < _MANY_ATTRIBUTES <= len(attributes):
                     # Counting the rest is far quicker than parsing them up to the limit.
                     lines = re.finditer(rb"(?im)^[\0-\t\v- ,]*+@attribute", self.text.content)
                     check_attributes(sum(1 for _ in lines), self.text.file)
@@ -112,6 +119,19 @@ class _Parser:
             raise self.error("there is no @attribute line before @data")
         end = self.offset + len(b"@data")
         return Header(relation, list(attributes.values()), spellings, end, self.weighted)
+
+    def plain_numeric_run(self, taken: Mapping[str, Attribute]) -> list[str]:
+        """Pass many lines at once that each declare a new number in the usual way, if they do."""
+        content = self.text.content
+        if len(taken) < _FEW_ATTRIBUTES:
+            return []
+        if not (run := re.compile(rb"(?:%s){1,500}" % _PLAIN_LINE).match(content, self.offset)):
+            return []
+        names = [unquote(name) for name in re.findall(_PLAIN_LINE, run[0])]
+        if len(set(names)) < len(names) or any(name in taken for name in names):
+            return []
+        self.tokens = self._tokens(run.end())
+        return names
 
     def attribute(self) -> tuple[Attribute, list[bytes]]:
         name = next(self.tokens)

@@ -11,7 +11,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.learner import Context, Learner, Schema
 from mlcli.core.limits import check_cells
-from mlcli.core.options import compat_option, option, preset
+from mlcli.core.options import OptionValue, compat_option, option, preset
 from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples, fit_with_seeds
 from mlcli.learners.ensembles.ensemble import as_shares
 from mlcli.learners.tree.grow import Problem, Sapling
@@ -157,6 +157,9 @@ class Forest(Learner):
     def prepare(self, data: Dataset) -> None:
         if self.compat != "weka":
             ranks_of(data)
+
+    def word_options(self) -> dict[str, OptionValue]:
+        return {"top": "all"}
 
     def complexity(self) -> float:
         return self.trees

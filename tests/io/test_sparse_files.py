@@ -117,3 +117,12 @@ def test_a_folder_trains_and_a_flat_one_is_predicted(cli, mail):
     lines = cli("predict", "m.model", "mail/spam/old", "--keep", "file").out.splitlines()
     assert lines[1].startswith("5.txt,spam")
     assert "subfolder of text files for each class" in cli("train", "mail/spam/old").err
+
+
+def test_a_long_header_keeps_its_names_and_its_errors(tmp_path):
+    more = "@attribute 'a b' real\n@attribute \"c's\" numeric\n@attribute d numeric % a remark\n"
+    (tmp_path / "d.arff").write_text(f"{HEADER}{more}@data\n")
+    assert read(tmp_path / "d.arff").names[-4:] == ["x249", "a b", "c's", "d"]
+    (tmp_path / "d.arff").write_text(f"{HEADER}@attribute x200 numeric\n@data\n")
+    with pytest.raises(DataError, match="line 251: two attributes are named 'x200'"):
+        read(tmp_path / "d.arff")

@@ -108,3 +108,9 @@ def test_what_counts_as_text(values, is_text):
 
 def test_long_answers_that_repeat_are_labels():
     assert not are_sentences(["i agree with all of this", "i do not agree with it at all"], 50)
+
+
+def test_info_and_rank_know_text(cli, messages):
+    assert "ID-like" not in cli("info", *messages).out
+    best = cli("rank", *messages, "--format", "json").json["attributes"][:2]
+    assert {each["name"] for each in best} == {"text:dull", "text:great"}

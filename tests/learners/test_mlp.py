@@ -80,6 +80,9 @@ def test_gradient_against_finite_differences(hidden, activation, classes, dense,
     passes = Backpropagation(shape, weights.astype(np.float32), gradient, examples, 9, sgemm)
     passes.differentiate(np.arange(3, dtype=np.int32))  # It must leave nothing behind.
     total = passes.differentiate(np.arange(7, dtype=np.int32))
+    touched, lines = np.array(passes.touched)[: passes.touched_count], shape.matrices(gradient)[0]
+    packed, lines[1 + dense :] = lines[1 + dense :][: len(touched)].copy(), 0
+    lines[1 + dense + touched] = packed
 
     def loss(change):
         return loss_by_hand(shape, weights + change, inputs, examples)

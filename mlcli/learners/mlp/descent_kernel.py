@@ -117,17 +117,22 @@ class Descent:
         start: cython.Py_ssize_t
         self.unfilled_means *= self.momentum
         self.unfilled_squares *= SQUARES_MEMORY
-        self._update(0, sparse)
+        self._update(0, sparse, 0)
         for place in range(self.learning.touched_count):
             start = sparse + self.learning.touched[place] * units
-            self._update(start, start + units)
-        self._update(later, self.weights.shape[0])
+            self._update(start, units, sparse + place * units)
+        self._update(later, self.weights.shape[0] - later, later)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _update(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.void:
-        """Move each weight by its gradient's running mean over the root of its mean square."""
+    def _update(
+        self, start: cython.Py_ssize_t, count: cython.Py_ssize_t, slopes: cython.Py_ssize_t
+    ) -> cython.void:
+        """Move each weight by its gradient's running mean over the root of its mean square.
+
+        The `count` weights from `start` have their gradient from `slopes`.
+        """
         size: cython.float = self.rate * sqrt(1 - self.unfilled_squares) / (1 - self.unfilled_means)
         shrink: cython.float = 1 / (1 + self.rate * self.decay)
         to_mean: cython.float = 1 - self.momentum
@@ -136,8 +141,8 @@ class Descent:
         trickle: cython.float = 1e-20
         floor: cython.float = 1e-14
         at: cython.Py_ssize_t
-        for at in range(start, end):
-            slope: cython.float = self.gradient[at]
+        for at in range(start, start + count):
+            slope: cython.float = self.gradient[slopes + at - start]
             mean: cython.float = self.means[at] + to_mean * (slope + trickle - self.means[at])
             square: cython.float = self.squares[at]
             square += to_square * (slope * slope + floor - square)

@@ -16,9 +16,9 @@ cdef class Backpropagation:
     cdef bint classifies
     cdef readonly double squares
     # The sparse inputs that the last batch had.
-    cdef int[::1] touched
-    cdef unsigned char[::1] is_touched
-    cdef Py_ssize_t touched_count
+    cdef readonly int[::1] touched
+    cdef readonly Py_ssize_t touched_count
+    cdef int[::1] line_of
     cdef int[::1] all_rows
     cdef double[::1] batch_targets, batch_weights
 

@@ -20,8 +20,8 @@ class Backpropagation:
     """The loss of `examples` under the flat `weights`: a softmax's log loss, or half the square.
 
     `squares` adds up the squared errors of the rows that pass: for classes, the Brier score.
-    Sparse inputs bypass the matrix product. Only the rows of their gradient that are listed in
-    `touched` are current.
+    Sparse inputs bypass the matrix product. A batch has few of them, which `touched` lists. Their
+    gradient fills the first of its lines in that order, so the others never take up memory.
     """
 
     def __init__(
@@ -39,7 +39,7 @@ class Backpropagation:
         split = 1 + self.dense.shape[1]
         self.sparse_weights, self.sparse_gradient = first[split:], first_gradient[split:]
         self.touched = np.empty(len(first) - split, np.int32)
-        self.is_touched = np.zeros(len(first) - split, np.uint8)
+        self.line_of = np.full(len(first) - split, -1, np.int32)
         self.touched_count, self.squares = 0, 0
 
         inputs = np.ones((batch, split), np.float32)
@@ -63,7 +63,7 @@ class Backpropagation:
         loss: cython.double = self._forward(rows)
         self.first.propagate_back(rows.shape[0])
         for place in range(self.touched_count):
-            self.is_touched[self.touched[place]] = False
+            self.line_of[self.touched[place]] = -1
         self.touched_count = 0
         if self.touched.shape[0]:
             for place in range(rows.shape[0]):
@@ -124,14 +124,15 @@ class Backpropagation:
         value: cython.float
         for cell in range(self.starts[row], self.starts[row + 1]):
             column, value = self.columns[cell], self.values[cell]
-            if not self.is_touched[column]:
-                self.is_touched[column] = True
-                self.touched[self.touched_count] = column
+            line: cython.Py_ssize_t = self.line_of[column]
+            if line < 0:
+                line = self.touched_count
+                self.line_of[column], self.touched[line] = line, column
                 self.touched_count += 1
                 for unit in range(self.sparse_gradient.shape[1]):
-                    self.sparse_gradient[column, unit] = 0
+                    self.sparse_gradient[line, unit] = 0
             for unit in range(self.sparse_gradient.shape[1]):
-                self.sparse_gradient[column, unit] += value * self.first.errors[place, 1 + unit]
+                self.sparse_gradient[line, unit] += value * self.first.errors[place, 1 + unit]
 
     def _compare(self, place: cython.Py_ssize_t, count: cython.Py_ssize_t) -> cython.double:
         """One row's weighted loss. Sets its errors, as one of a batch of `count`."""

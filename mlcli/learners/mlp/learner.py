@@ -9,7 +9,7 @@ from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError, note
 from mlcli.core.learner import Context, Learner, LossCurve
 from mlcli.core.limits import check_cells
-from mlcli.core.options import compat_option, option
+from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.mlp.layer_kernel import ACTIVATIONS
 from mlcli.learners.mlp.network import Network
@@ -26,6 +26,7 @@ _MOST_HELD_OUT = 10_000
 _BATCHES_PER_EPOCH = 32
 _LEAST_BATCH, _LARGEST_BATCH = 32, 256
 _SLOWDOWN, _MOST_TRIES = 10, 4
+_MOST_WORDS = 20_000
 _WEKA_ONLY = ("rate_decay", "scale_inputs", "scale_class", "binarize")
 _NOT_FOR_WEKA = ("activation", "batch", "decay", "dropout")
 
@@ -98,6 +99,9 @@ class Mlp(Learner):
             data.check_dense(self.spec())
         elif self.momentum == 1 or self.patience == 0:
             raise UsageError("mlp needs a momentum below 1 and a patience from 1, or compat=weka")
+
+    def word_options(self) -> dict[str, OptionValue]:
+        return {} if self.compat == "weka" else {"top": _MOST_WORDS}
 
     def uses_validation(self, task: Task) -> bool:
         return self.patience is not None and self.compat != "weka"

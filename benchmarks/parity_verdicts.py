@@ -15,6 +15,7 @@ TIES = {
     ("J48", "primary.tumor.arff"): "tied classes",
     ("FilteredClassifier", "primary.tumor.arff"): "tied classes",
     ("DecisionStump", "colic.arff"): "tied splits",
+    ("MultilayerPerceptron", "pharynx.arff"): "chaotic",
     ("LinearRegression", "pharynx.arff"): "singular",
 }
 # Separable data on which the two Logistic optimisers end further apart than sampling noise.

@@ -273,6 +273,12 @@ def test_bad_layers_are_refused(hidden):
         Mlp(hidden=hidden)
 
 
+@pytest.mark.parametrize("options", ["binarize=false", "compat=weka,dropout=0.5", "momentum=1"])
+def test_options_of_the_other_way_to_train_are_refused(options):
+    with pytest.raises(mlcli.UsageError, match="compat=weka"):
+        mlcli.train(waves(), f"mlp:{options}")
+
+
 def test_a_hopeless_size_is_refused_up_front():
     with pytest.raises(mlcli.DataError, match=f"the limit is {learner.MAX_WEIGHTS:,}"):
         mlcli.train(waves(), "mlp:hidden=100000x100000")

@@ -95,6 +95,10 @@ class Mlp(Learner):
 
     def check(self, data: Dataset) -> None:
         super().check(data)
+        usual, idle = Mlp().options(), self.idle_options()
+        for name in _NOT_FOR_WEKA if self.compat == "weka" else _WEKA_ONLY:
+            if getattr(self, name) != usual[name]:
+                raise UsageError(f"mlp: {name} would have no effect: {idle[name]}")
         if self.compat == "weka":
             data.check_dense(self.spec())
         elif self.momentum == 1 or self.patience == 0:

@@ -8,13 +8,16 @@ FUZZ_SECONDS ?= 60
 
 KERNELS := $(shell find mlcli -name '*_kernel.py' -o -name '*.pxd')
 
-.PHONY: demo test lint docs bench parity fuzz check-install clean
+.PHONY: demo test test-checked lint docs bench parity fuzz check-install clean
 
 demo: $(VENV)/installed
 	$(BIN)/mlcli train @diabetes --split 50/25/25 -o diabetes.model
 
 test: $(VENV)/with-tools
 	$(BIN)/python -m pytest -n auto --dist loadfile
+
+test-checked: $(VENV)/with-tools
+	$(BIN)/python scripts/checked_build.py -n auto tests/learners/test_contract.py tests/learners/test_tree_sparse.py
 
 lint: $(VENV)/with-tools
 	$(BIN)/ruff check .

@@ -14,6 +14,7 @@ from mlcli.core.limits import check_cells
 from mlcli.core.options import OptionValue, compat_option, option, preset
 from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples, fit_with_seeds
 from mlcli.learners.ensembles.ensemble import as_shares
+from mlcli.learners.tree.bins import BINS, Bins
 from mlcli.learners.tree.grow import Problem, Sapling
 from mlcli.learners.tree.held_out_kernel import add_gains
 from mlcli.learners.tree.learner import Tree
@@ -26,6 +27,7 @@ from mlcli.learners.tree.walk_kernel import Walker
 
 MOST_ATTRIBUTES_SHOWN = 10
 _GAIN_ROWS_PER_TREE = 1000
+_ROWS_WORTH_BINS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +134,12 @@ class Forest(Learner):
     )
     sample: float = option(1.0, "A sample's size, as a share of the rows", above=0, high=1)
     empty: str = preset(Tree, "empty", "parent")
+    bins: bool = option(
+        True,
+        f"From {_ROWS_WORTH_BINS:,} rows, a node whose numbers span many of {BINS} bins cuts "
+        "only between bins",
+        advanced=True,
+    )
     keep_out_of_bag: bool = option(
         False, "Keep each training row's out-of-bag answer in the model", advanced=True
     )
@@ -144,7 +152,9 @@ class Forest(Learner):
 
     def idle_options(self) -> dict[str, str]:
         if self.compat == "weka":
-            return dict.fromkeys(("criterion", "binary", "missing"), "compat=weka decides it")
+            return dict.fromkeys(
+                ("criterion", "binary", "missing", "bins"), "compat=weka decides it"
+            )
         idle = dict.fromkeys(("min_variance", "ties"), "it is for compat=weka")
         return idle | ({"sample": "with extra=true every tree gets all rows"} if self.extra else {})
 
@@ -169,8 +179,9 @@ class Forest(Learner):
         features = drawn_count(self.features, data)
         if self.compat == "weka":
             return self._fit_as_weka(data, features, context.seed)
-        problem, data = Problem.of(data), data.labelled()
+        data = data.labelled()
         data = data.take(np.argsort(data.cell_rows()).astype(np.int32))
+        problem = self._problem(data)
         growth = Growth(
             self.criterion,
             self.min_leaf,
@@ -195,6 +206,16 @@ class Forest(Learner):
         forest = self._scored(self._forest(trees, data, features), data, unseen)
         return replace(forest, importance=_gains(trees, data, unseen))
 
+    def _problem(self, data: Dataset) -> Problem:
+        """Whether there are bins depends on the cells, and not on how they are held."""
+        if not self.bins or self.extra or len(data) < _ROWS_WORTH_BINS or _mostly_zeros(data):
+            return Problem.of(data)
+        if data.sparse:
+            cells, rows = data.shared_cells, data.cell_rows()
+            data = Dataset(data.attributes, cells).take(rows)
+        problem = Problem.of(data)
+        return replace(problem, bins=Bins.of(problem.cells, problem.ranks, data.cell_rows()))
+
     def _forest(self, trees: tuple[Nodes, ...], data: Dataset, features: int) -> FittedForest:
         classes = len(data.class_attribute.values)
         return FittedForest(trees, classes, features, None, rejects_unseen=self.empty == "reject")
@@ -214,6 +235,19 @@ class Forest(Learner):
         votes, voters = forest.votes(data, unseen), np.sum(unseen, axis=0)
         answers = as_shares(votes) if forest.classes else votes / np.where(voters, voters, np.nan)
         return replace(forest, answers=OutOfBag(data.target, data.weights, answers))
+
+
+def _mostly_zeros(data: Dataset) -> bool:
+    from mlcli.core.sparse_table import is_worth_sparse
+
+    rows, width = data.cell_rows(), len(data.attributes) - 1
+    if not is_worth_sparse(len(rows), width, 0):
+        return False
+    if data.sparse:
+        stored = np.diff(data.shared_matrix().starts)[rows].sum()
+    else:
+        stored = sum(np.count_nonzero(data.column(a)) for a in range(width))
+    return is_worth_sparse(len(rows), width, int(stored))
 
 
 def _gains(trees: Sequence[Nodes], data: Dataset, unseen: Sequence[Bools]) -> Floats:

@@ -17,6 +17,7 @@ from mlcli.model.file import model_bytes
 VARIANTS = [
     "tree:binary=true,criterion=gini,missing=branch",
     "tree:prune=validation",
+    "forest:trees=15,extra=true",
     "knn:k=5,votes=inverse,metric=manhattan",
     "knn:k=3,metric=cosine",
     "knn:k=all",

@@ -12,6 +12,7 @@ from tables import numeric_table, table
 
 import mlcli
 from mlcli.core.learner import Context
+from mlcli.learners.catalogue import LEARNERS
 from mlcli.learners.tree.grow import _normal_quantile
 from mlcli.learners.tree.learner import Tree
 from mlcli.model.file import model_bytes
@@ -189,6 +190,22 @@ def test_an_option_without_effect_cannot_be_varied(cli):
     assert "confidence would change nothing: it is for prune=pessimistic" in refused.err
     both = "--vary", "confidence=0.1,0.3", "--vary", "prune=none,pessimistic"
     assert "pessimistic" in cli("tune", "@iris", "-l", "id3", *both).out
+
+
+@pytest.mark.parametrize("spec", ["id3", "randomtree"])
+def test_no_cut_parts_numbers_that_differ_by_rounding(spec):
+    data = table([(0.3, "a"), (0.3, "a"), (0.1 + 0.2, "b"), (5.5, "b")])
+    nodes = mlcli.train(data, spec).predictor.nodes
+    assert nodes.cut[nodes.attribute >= 0].tolist() == [pytest.approx(2.9)]
+
+
+@pytest.mark.parametrize("spec", ["tree", "reptree:compat=weka", "forest:trees=3"])
+def test_the_class_comes_from_the_target_alone(spec):
+    features, signal = noisy(200)
+    numbers = numeric_table(features, signal)
+    retargeted = numeric_table(features, signal > 1, 2).retargeted(numbers.class_attribute, signal)
+    found, expected = (LEARNERS.parse(spec).fit(each, Context()) for each in (retargeted, numbers))
+    np.testing.assert_array_equal(found.predict(retargeted), expected.predict(numbers))
 
 
 def test_a_very_deep_tree():

@@ -11,7 +11,10 @@ cdef class Column:
     cdef const int[:, ::1] ranks, example
     cdef const int[::1] levels
     cdef const unsigned char[::1] has_close
-    cdef bint is_sparse, joins_values
+    cdef const unsigned char[::1] binned
+    cdef const unsigned char[:, ::1] codes
+    cdef const double[:, ::1] edges
+    cdef bint is_sparse, joins_values, has_bins, in_bins
     cdef int attribute, size, known_rows
     cdef int[::1] rank, run, label, digit_starts
     cdef double[::1] weight, amount, number, bin_weight, bin_amount
@@ -25,5 +28,9 @@ cdef class Column:
     cdef double value(self, int entry) noexcept nogil
     cdef void join_close_values(self, double gap) noexcept nogil
     cdef void _count(self, NodeRows node) noexcept nogil
-    cdef void _sort(self, NodeRows node) noexcept nogil
+    cdef bint _read_bins(self, NodeRows node) noexcept nogil
+    cdef void _read_ranks(self, NodeRows node) noexcept nogil
+    cdef void _sort(self, NodeRows node, int lowest, int highest) noexcept nogil
+    cdef double cut_after(self, int entry) noexcept nogil
+    cdef inline double _middle(self, double low, double high) noexcept nogil
     cdef int _sort_keys(self, int span) noexcept nogil

@@ -19,6 +19,7 @@ else:
 
 MOST_BINS = cython.declare(cython.int, 1 << 16)
 MOST_DIGIT_BITS = cython.declare(cython.int, 11)
+FEWEST_BINS = cython.declare(cython.int, 32)
 ROUNDING = cython.declare(cython.double, rounding.ROUNDING)
 NO_CUT = cython.declare(cython.double, np.nan)
 
@@ -35,6 +36,7 @@ class Column:
     `weight` and `amount`. No cut may part two entries of one `run`, which is the rank unless
     `join_close_values` is used. `known_rows` counts the rows whose value is not missing.
     Sparse data has no ranks to look values up by, so each entry comes with its `number`.
+    `in_bins` says that the ranks are those of `Bins`.
     """
 
     def __init__(self, problem: Any, growth: Any, capacity: int) -> None:
@@ -44,6 +46,10 @@ class Column:
         self.has_close = problem.ranks.has_close.view(np.uint8)
         joins = growth.min_gap > 0 or problem.ranks.has_close.any()
         self.joins_values = joins and not growth.random_cuts
+        self.has_bins = problem.bins is not None
+        if self.has_bins:
+            self.binned = problem.bins.binned.view(np.uint8)
+            self.codes, self.edges = problem.bins.codes, problem.bins.edges
         # Counting writes one entry past the last.
         room = capacity + 1
         self.rank, self.label = np.empty(room, np.int32), np.empty(room, np.int32)
@@ -60,11 +66,14 @@ class Column:
     def read(self, node: NodeRows, attribute: cython.int) -> cython.bint:
         """Fill the entries, and return whether their ranks differ."""
         self.attribute = attribute
+        self.in_bins = self.has_bins and self.binned[attribute] and self._read_bins(node)
+        if self.in_bins:
+            return True
         ranks: cython.longlong = cython.cast(cython.longlong, self.levels[attribute]) + 1
         if ranks * node.present <= min(self.bin_weight.shape[0], 4 * node.size + 16):
             self._count(node)
         else:
-            self._sort(node)
+            self._read_ranks(node)
         return self.size > 0 and self.rank[0] != self.rank[self.size - 1]
 
     def read_halves(
@@ -125,6 +134,16 @@ class Column:
             return self.number[entry]
         return self.cells[self.attribute, self.example[self.attribute, self.rank[entry] - 1]]
 
+    def cut_after(self, entry: cython.int) -> cython.double:
+        """The threshold halfway between this entry and the next."""
+        if self.in_bins:
+            return self.edges[self.attribute, (self.rank[entry] + self.rank[entry + 1] - 1) // 2]
+        return self._middle(self.value(entry), self.value(entry + 1))
+
+    def _middle(self, low: cython.double, high: cython.double) -> cython.double:
+        middle: cython.double = low / 2 + high / 2
+        return middle if low <= middle < high else low
+
     def join_close_values(self, gap: cython.double) -> None:
         """Start a new run only at a number more than `gap`, or than rounding, above the last."""
         run: cython.int = 0
@@ -132,7 +151,7 @@ class Column:
         previous: cython.double = 0
         value: cython.double
         i: cython.int
-        if not gap and not self.has_close[self.attribute]:
+        if self.in_bins or not (gap or self.has_close[self.attribute]):
             for i in range(self.size):
                 self.run[i] = self.rank[i]
             return
@@ -180,24 +199,55 @@ class Column:
                 i += 1
         self.size = size
 
-    def _sort(self, node: NodeRows) -> None:
-        """Make an entry per row, by sorting keys that hold the rank above the row's position."""
+    def _read_bins(self, node: NodeRows) -> cython.bint:
+        """Fill the entries by bin, unless the node's rows span too few for a fine enough cut."""
         a: cython.int = self.attribute
-        size: cython.int = node.size
+        present: cython.int = node.present
+        lowest: cython.int = 255
+        highest: cython.int = 0
+        known: cython.int = 0
+        i: cython.int
+        code: cython.int
+        for i in range(node.size):
+            code = self.codes[a, node.row[i]]
+            self.rank[i] = code
+            known += code != 0
+            # The missing value's 0 wraps round, and so is not the lowest.
+            lowest, highest = min(lowest, (code - 1) & 255), max(highest, code)
+        if highest - lowest < FEWEST_BINS:
+            return False
+        self.size, self.known_rows = node.size, known
+        if (highest + 1) * present > min(self.bin_weight.shape[0], 4 * node.size):
+            self._sort(node, lowest + 1 if known == node.size else 0, highest)
+            return True
+        for i in range(node.size):
+            self.bin_weight[self.rank[i] * present + node.label[i]] += node.weight[i]
+            if not node.classes:
+                self.bin_amount[self.rank[i]] += node.amount[i]
+        self._empty_bins(node, highest)
+        return True
+
+    def _read_ranks(self, node: NodeRows) -> None:
+        a: cython.int = self.attribute
         lowest: cython.int = self.levels[a]
         highest: cython.int = 0
         known: cython.int = 0
         i: cython.int
         rank: cython.int
-        position: cython.int
-        for i in range(size):
+        for i in range(node.size):
             rank = self.ranks[a, node.row[i]]
             self.rank[i] = rank
             known += rank != 0
             lowest, highest = min(lowest, rank), max(highest, rank)
-        self.size, self.known_rows = size, known
-        if lowest == highest:
-            return
+        self.size, self.known_rows = node.size, known
+        if lowest < highest:
+            self._sort(node, lowest, highest)
+
+    def _sort(self, node: NodeRows, lowest: cython.int, highest: cython.int) -> None:
+        """Make an entry per row, by sorting keys that hold its `rank` above its position."""
+        size: cython.int = node.size
+        i: cython.int
+        position: cython.int
         for i in range(size):
             self.keys[0, i] = cython.cast(cython.longlong, self.rank[i] - lowest) << 32 | i
         side: cython.int = self._sort_keys(highest - lowest)

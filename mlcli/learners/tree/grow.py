@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from mlcli.learners.tree.ranks import Ranks, ranks_of
 from mlcli.learners.tree.settings import Growth
 from mlcli.learners.tree.split_kernel import Batch, Splitter
 from mlcli.learners.tree.walk_kernel import Walker
+
+if TYPE_CHECKING:
+    from mlcli.learners.tree.bins import Bins
 
 # A batch of nodes is small enough for the cache, and large enough to hide Python's share.
 _BATCH_ROWS = 65_536
@@ -42,6 +46,7 @@ class Problem:
     averaged: Bools
     classes: int
     n_log_n: Floats
+    bins: "Bins | None" = None
 
     @staticmethod
     def of(data: Dataset) -> "Problem":

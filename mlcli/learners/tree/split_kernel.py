@@ -125,7 +125,7 @@ class Splitter:
 
         In a forest, that is when enough of those drawn can split the node (Breiman, 2001).
         """
-        listed: cython.bint = self.column.is_sparse and self.stored.listed
+        listed: cython.bint = self.column.is_sparse and self.stored.in_order
         places: cython.longlong = self.stored.count if listed else self.draws.places
         room: cython.int = cython.cast(cython.int, batch.gain.shape[1])
         place: cython.longlong = first
@@ -199,11 +199,8 @@ class Splitter:
                 gain -= log(criterion.candidates) / criterion.unit
             if self.min_gain > 0 and gain < EPSILON:
                 return
-        low: cython.double = column.value(last)
-        high: cython.double = column.value(last + 1)
-        middle: cython.double = low / 2 + high / 2
         self.gain, self.score = gain, criterion.score_two_way(gain)
-        self.cut = middle if low <= middle < high else low
+        self.cut = column.cut_after(last)
 
     def _try_branch_per_value(self, criterion: Criterion, column: Column) -> None:
         """Two branches must weigh `min_leaf`. One for missing values counts, whatever it weighs."""

@@ -11,12 +11,12 @@ cdef class StoredCells:
     cdef const int[::1] row_attribute, column_row
     cdef const double[::1] row_value, column_value
     cdef const unsigned char[::1] nominal
-    cdef Py_ssize_t most_listed
+    cdef Py_ssize_t most_listed, most_sorted
     # The node's cells: each one's value, and its row's position in the node.
     cdef double[::1] value
     cdef int[::1] position
     # If they are listed.
-    cdef bint listed
+    cdef bint listed, in_order
     cdef int count
     cdef int[::1] attributes, cells_of, end_of
     cdef double[::1] places

@@ -25,7 +25,10 @@ MISSING = cython.declare(cython.double, -np.inf)
 
 
 class StoredCells:
-    """If the node is `listed`, it has cells of `count` `attributes`, in the order of the draws."""
+    """If the node is `listed`, it has cells of `count` `attributes`.
+
+    If those are few, they are put `in_order` of the draws, which is quicker than drawing from all.
+    """
 
     def __init__(self, problem: Any, growth: Any, capacity: int) -> None:
         rows, columns = problem.ranks.by_row, problem.ranks.by_column
@@ -36,6 +39,7 @@ class StoredCells:
         width, stored = rows.width, len(rows.values)
         worth = ((growth.features or width) * (5 * width + stored / 2)) ** 0.5
         self.most_listed = int(min(worth, stored / 3 + width, 2**30))
+        self.most_sorted = int(((growth.features or width / 32) * width / 8) ** 0.5)
         room = max(self.most_listed, capacity)
         self.value, self.position = np.empty(room), np.empty(room, np.int32)
         self.attributes, self.cells_of, self.end_of = np.zeros((3, width), np.int32)
@@ -53,7 +57,7 @@ class StoredCells:
         for i in range(node.size):
             cells += self.row_start[node.row[i] + 1] - self.row_start[node.row[i]]
             self.label_rows[node.label[i]] += 1
-        self.listed = cells <= self.most_listed
+        self.listed, self.in_order = cells <= self.most_listed, False
         if self.listed:
             self._list(node, draws)
         else:
@@ -110,18 +114,18 @@ class StoredCells:
                     count += 1
                 self.cells_of[attribute] += 1
         for i in range(count):
-            self.places[i], self.end_of[self.attributes[i]] = (
-                draws.place_of(self.attributes[i]),
-                end,
-            )
+            self.end_of[self.attributes[i]] = end
             end += self.cells_of[self.attributes[i]]
         for i in range(node.size):
             for cell in range(self.row_start[node.row[i]], self.row_start[node.row[i] + 1]):
                 end = self.end_of[self.row_attribute[cell]]
                 self.end_of[self.row_attribute[cell]] = end + 1
                 self.value[end], self.position[end] = self.row_value[cell], i
-        sort(self.places, self.attributes, 0, count - 1)
-        self.count = count
+        self.count, self.in_order = count, count <= self.most_sorted
+        if self.in_order:
+            for i in range(count):
+                self.places[i] = draws.place_of(self.attributes[i])
+            sort(self.places, self.attributes, 0, count - 1)
 
     def _look_up(self, attribute: cython.int) -> cython.int:
         """Gather the node's cells from the attribute's column, and return their number."""

@@ -1,4 +1,4 @@
-"""`accuracy_peer.py PEER FILE.npz`: cross-validate a peer at its defaults, on the folds in the file.
+"""`accuracy_peer.py PEER FILE.npz`: cross-validate a peer at its defaults, on the given folds.
 
 It prints its answers and the seconds of fitting and predicting, as JSON.
 """

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mlcli.cli.grids import scheduler_option
 from mlcli.cli.learning import (
     Learning,
     experiment_options,
@@ -35,6 +36,13 @@ def _axes(text: str, data: "Dataset", *, filtered: bool) -> list[str]:
     return names
 
 
+def _with_learner(spec: str) -> str:
+    """This command with another learner, and overwriting none of this run's files."""
+    from mlcli.cli.retyping import retyped
+
+    return retyped(("learner", "model_file", "plot", "page", "axes", "scheduler"), "-l", spec)
+
+
 @click.command("train", epilog=example("mlcli train @diabetes --split 50/25/25 -o diabetes.model"))
 @click.argument("source", metavar="DATA")
 @learning_options
@@ -48,6 +56,7 @@ def _axes(text: str, data: "Dataset", *, filtered: bool) -> list[str]:
     metavar="A[,B]",
     help="The attributes to draw on.  [default: the most informative]",
 )
+@scheduler_option
 @experiment_options
 def command(
     source: str,
@@ -61,6 +70,7 @@ def command(
     verdict: Verdict,
     output: Output,
     axes: str | None,
+    scheduler: str | None,
     seed: int,
     reading: "ReadOptions",
 ) -> None:
@@ -68,6 +78,7 @@ def command(
     from mlcli.evaluate.evaluation import default_loss
     from mlcli.evaluate.holdout import hold_out, score_parts
     from mlcli.evaluate.spoilers import note_spoilers
+    from mlcli.experiments.executor import executor_at
     from mlcli.report.training import training_report
 
     if axes is not None and not output.files():
@@ -80,11 +91,12 @@ def command(
     parts = hold_out(data, split, *given, seed)
     wanted = verdict.parts_needed(parts, output)
     note_spoilers(data, divided=split is not None)
-    model = recipe.fit(parts["train"], seed, parts.get("validation"))
+    with executor_at(scheduler) as executor:
+        model = recipe.fit(parts["train"], seed, parts.get("validation"), executor)
     scores = score_parts(model, parts, wanted)
     verdict.deliver(
         scores.results,
-        lambda: training_report(model, scores, parts, loss, drawn),
+        lambda: training_report(model, scores, parts, loss, drawn, _with_learner),
         output,
         model_files(model, model_file),
     )

@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Self
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError, listing
 from mlcli.core.options import Configurable, OptionValue
+from mlcli.core.threads import Executor
 
 if TYPE_CHECKING:
     from mlcli.core.rules import RuleSet
@@ -72,8 +73,12 @@ class Predictor(ABC):
         """The same model, for showing only, as it reads best when this label is positive."""
         return self
 
-    def details(self) -> dict[str, float | None]:
+    def details(self) -> dict[str, Any]:
         """Figures of the model's own, for a JSON report."""
+        return {}
+
+    def alternatives(self) -> dict[str, str]:
+        """Simpler learners that did well on the way to this model, each under what it is."""
         return {}
 
     def losses_by_step(self) -> LossCurve | None:
@@ -95,6 +100,8 @@ class Context:
 
     seed: int = 1
     validation: Dataset | None = None
+    executor: Executor = field(default_factory=Executor)
+    """Where a learner that makes many trials runs them."""
 
 
 @dataclass(frozen=True)

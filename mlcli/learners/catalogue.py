@@ -28,5 +28,6 @@ LEARNERS: Catalogue[Learner] = Catalogue(
         "vote": "mlcli.learners.ensembles.vote:Vote",
         "stack": "mlcli.learners.ensembles.stack:Stack",
         "mlp": "mlcli.learners.mlp.learner:Mlp",
+        "auto": "mlcli.learners.auto.learner:Auto",
     },
 )

@@ -11,7 +11,15 @@ from mlcli.core.errors import UsageError, require, suggestion
 from mlcli.core.filter import Filter, Transform
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.limits import MAX_FILTERS
-from mlcli.core.options import Configurable, OptionValue, plus_list, prefixed, split_spec, under
+from mlcli.core.options import (
+    Configurable,
+    OptionValue,
+    join_spec,
+    plus_list,
+    prefixed,
+    split_spec,
+    under,
+)
 from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
 from mlcli.learners.texts import steps_for_strings
@@ -189,6 +197,10 @@ class Pipeline:
 
     def spec(self) -> str:
         return " -> ".join(step.spec() for step in (*self.filters, self.learner))
+
+    def one_spec(self) -> str:
+        """The text that `parse` reads back, with the filters as options."""
+        return join_spec(self.learner.name, self.changes(Pipeline(type(self.learner)())))
 
     def with_options(self, changes: Mapping[str, OptionValue]) -> "Pipeline":
         changes = dict(changes)

@@ -13,6 +13,7 @@ from mlcli.core.learner import Context, Learner
 from mlcli.core.limits import MAX_LONE_LABELS, MAX_TARGET, MAX_WEIGHT, check_cells
 from mlcli.core.options import Configurable, OptionValue
 from mlcli.core.predictions import Predictions
+from mlcli.core.threads import Executor
 from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
 from mlcli.learners.pipeline import Pipeline
@@ -99,14 +100,20 @@ class Recipe:
     def prepare(self, data: Dataset) -> None:
         self.pipeline.prepare(data)
 
-    def fit(self, data: Dataset, seed: int = 1, validation: Dataset | None = None) -> Model:
+    def fit(
+        self,
+        data: Dataset,
+        seed: int = 1,
+        validation: Dataset | None = None,
+        executor: Executor | None = None,
+    ) -> Model:
         learner = self.learner
         preparation, ready = self._prepare(data, [learner], seed)
         if validation is not None and learner.uses_validation(data.task):
             held_out = preparation.apply(validation)
         else:
             held_out = None
-        predictor = learner.fit(ready, Context(seed, held_out))
+        predictor = learner.fit(ready, Context(seed, held_out, executor or Executor()))
         return Model(learner, predictor, preparation, Origin.of(data, seed))
 
     def leave_one_out(self, data: Dataset, seed: int) -> Predictions | None:

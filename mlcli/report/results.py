@@ -1,7 +1,7 @@
 """The report of `train`, `test` and `crossval`: the model, its errors, and where they fall."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -44,6 +44,16 @@ def model_block(model: Model) -> Verbatim:
     if len(lines) > MOST_MODEL_LINES:
         lines[SUMMARY_LINES:] = ["... save the model with -o; `mlcli show MODEL` prints all of it"]
     return Verbatim(lines, f"Model: {model.summary()}")
+
+
+def train_command(spec: str) -> str:
+    return f"mlcli train DATA -l {spec}"
+
+
+def alternative_blocks(model: Model, command: Callable[[str], str] = train_command) -> list[Block]:
+    """The simpler learners that a model suggests, each as a `command` to copy."""
+    found = model.predictor.alternatives().items()
+    return [Verbatim([command(spec)], f"The {title}") for title, spec in found]
 
 
 def holdout_report(
@@ -181,7 +191,8 @@ def _remarks(scores: Scores, loss: str | None) -> list[str]:
 
 
 def model_json(model: Model) -> dict[str, Any]:
-    return {"summary": model.summary(), "size": model.predictor.size, **model.predictor.details()}
+    learnt = model.predictor
+    return {"summary": model.summary(), "size": learnt.size, **learnt.details()}
 
 
 def setting_json(learner: Learner, filters: Sequence[Filter]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from mlcli.report.document import (
     count,
     plural,
 )
-from mlcli.report.results import model_json, setting_json, task_line
+from mlcli.report.results import alternative_blocks, model_json, setting_json, task_line
 
 
 def outline_of(model: Model, form: str) -> Outline:
@@ -53,6 +53,7 @@ def show_report(model: Model, *, as_rules: bool, depth: int | None = None) -> Re
     if not as_rules:
         lines = list(model.describe())
         blocks.append(Verbatim(lines, f"Model: {model.summary()}"))
+        blocks += alternative_blocks(model)
         return Report(blocks, described | {"text": lines}, None, pictures)
     found = model.predictor.rules(model.schema)
     if found is None:

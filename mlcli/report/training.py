@@ -1,6 +1,6 @@
 """The report of `train`: that of its scores, with the model in words and in pictures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from mlcli.core.dataset import Dataset
@@ -8,7 +8,7 @@ from mlcli.core.errors import note
 from mlcli.evaluate.holdout import Scores
 from mlcli.model.model import Model
 from mlcli.report.document import Pictures, Report
-from mlcli.report.results import holdout_report
+from mlcli.report.results import alternative_blocks, holdout_report, train_command
 
 
 def training_report(
@@ -17,6 +17,7 @@ def training_report(
     parts: Mapping[str, Dataset],
     loss: str | None,
     axes: Sequence[str] = (),
+    command: Callable[[str], str] = train_command,
 ) -> Report:
     report = holdout_report(model, scores, parts["train"].name, loss, with_model=True)
 
@@ -36,4 +37,6 @@ def training_report(
         yield from model_pictures(model)
         yield from report.pictures()
 
-    return replace(report, pictures=pictures)
+    return replace(
+        report, blocks=[*report.blocks, *alternative_blocks(model, command)], pictures=pictures
+    )

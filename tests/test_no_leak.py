@@ -14,7 +14,7 @@ from mlcli.model.recipe import Recipe
 
 OPTIONS = {"remove": "columns=1", "keep": "columns=1", "nominal": "columns=2", "select": "top=1"}
 OPTIONS |= {"bag": "members=3", "adaboost": "members=3", "additive": "members=3"}
-OPTIONS |= {"forest": "trees=3", "words": "columns=note"}
+OPTIONS |= {"forest": "trees=3", "auto": "effort=0.1", "words": "columns=note"}
 FURTHER_FILTERS = ["balance:method=smote", "balance:method=under", "discretize:method=mdl"]
 TRAINING_ROWS = np.flatnonzero(np.arange(90) % 3).astype(np.int32)
 

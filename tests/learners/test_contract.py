@@ -28,9 +28,10 @@ SMALLER = {
     "bag": "bag:members=15",
     "adaboost": "adaboost:members=15",
     "additive": "additive:members=10",
+    "auto": "auto:effort=0.1",
 }
 NUMBERS_ONLY = {"rectangle"}
-DRAWS_OR_COUNTS_ROWS = "forest|bag|vote|stack|perceptron|knn"
+DRAWS_OR_COUNTS_ROWS = "forest|auto|bag|vote|stack|perceptron|knn"
 
 
 def cases():
@@ -252,7 +253,7 @@ def test_a_constant_column_changes_no_answer(case):
     found = case.output(model, with_column(test, 7.0))
     np.testing.assert_array_equal(case.output(model, with_column(test, -1e6)), found)
     # The number of attributes sets a forest's draws, and the distance that weighs a vote.
-    if not re.search("forest|randomtree|votes=", case.spec):
+    if not re.search("forest|auto|randomtree|votes=", case.spec):
         np.testing.assert_allclose(found, case.output(case.train(data), test), atol=1e-9)
 
 

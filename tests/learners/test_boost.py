@@ -200,7 +200,7 @@ def test_validation_rows_choose_only_the_number_of_rounds():
     data, validation = problem(), problem(seed=1)
     validation = Dataset(validation.attributes, validation.cells + 0.03)
     model = fit(Boost(patience=10), data, validation=validation)
-    assert len(model.held_out_loss) < 1000 and model.rounds == model.held_out_loss.argmin() + 1
+    assert len(model.held_out_loss) < Boost().trees and model.rounds == model.held_out_loss.argmin() + 1
     loss = np.mean((model.predict(validation) - validation.target) ** 2)
     assert loss == pytest.approx(model.held_out_loss.min())
     assert arrays(model) == arrays(fit(Boost(trees=model.rounds, patience=None), data))
@@ -217,7 +217,7 @@ def test_noise_stops_early():
     random = np.random.default_rng(0)
     model = fit(Boost(), numeric_table(random.normal(size=(500, 5)), random.normal(size=500)))
     curve = model.losses_by_step()
-    assert model.rounds < 60 and len(curve.held_out) <= curve.kept + 50
+    assert curve.kept < 50 and len(curve.held_out) <= curve.kept + 50
 
 
 def test_the_held_out_rows_are_learnt_in_the_end():

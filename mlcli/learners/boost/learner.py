@@ -28,8 +28,8 @@ UNJUDGED_STEPS = 5
 """Rounds times rate, at which to stop when no rows can be held out."""
 REFIT_SHARE = 0.05
 """Holding out more than this loses enough to be worth a second fit, on all the rows."""
-REFIT_ROUNDS = 1.2
-"""More rows bear more rounds."""
+REFIT_ROUNDS = 1.6
+"""More rows bear more rounds, and too many cost less accuracy than too few."""
 LEAST_PROGRESS = 1e-4
 """As a share of the squared error before any tree."""
 MANY_ROWS = 100_000
@@ -45,7 +45,7 @@ class Boost(Learner):
     takes_sparse = True
 
     trees: int = option(
-        1000,
+        2000,
         "The most rounds. Each adds a tree, or one for each of three or more classes",
         low=1,
         high=100_000,
@@ -60,11 +60,11 @@ class Boost(Learner):
     )
     min_leaf: float | str = option(
         "auto",
-        "About the fewest sampled rows in a leaf. auto is 8, or 1 in 20 rows if that is fewer",
+        "About the fewest sampled rows in a leaf. auto is 5, or 1 in 20 rows if that is fewer",
         low=0,
         choices=("auto",),
     )
-    ridge: float = option(0.3, "Shrinks the values of leaves with few rows", low=0, high=1e12)
+    ridge: float = option(1.0, "Shrinks the values of leaves with few rows", low=0, high=1e12)
     sample: float | str | None = option(
         "auto",
         "About the share of the rows that a tree draws, favouring those that are badly predicted. "
@@ -158,7 +158,7 @@ class Boost(Learner):
         return [training] if held is None else [training, held]
 
     def _min_leaf(self, data: Dataset) -> float:
-        return min(8, len(data) / 20) if isinstance(self.min_leaf, str) else self.min_leaf
+        return min(5, len(data) / 20) if isinstance(self.min_leaf, str) else self.min_leaf
 
     def _plan(self, data: Dataset, parts: list[Dataset], seed: int) -> Plan:
         # Chance guards few rows against overfitting. With many, it only saves time or wastes it.

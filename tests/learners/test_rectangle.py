@@ -194,3 +194,17 @@ def test_on_any_table_the_stated_error_is_that_of_nested_boxes(seed, dimensions,
     assert (boxes.predict(data).sum(axis=1) >= (not boxes.reject)).all()
     assert len(boxes.explain(data, data.attributes)) == rows
     assert list(boxes.describe(data.attributes))[-1].endswith(f" {boxes.errors.sum():g}")
+
+
+@pytest.mark.parametrize("hypothesis", ["margin", "specific", "general"])
+def test_leave_one_out_on_few_refits_equals_refitting_for_every_row(hypothesis):
+    learner, rows, shortcuts = Rectangle(hypothesis=hypothesis), np.arange(30, dtype=np.int32), 0
+    for seed in range(12):
+        points = np.random.default_rng(seed).normal(size=(30, 2 + seed % 2)).round(1 + seed % 3)
+        boxed, striped = (abs(points) < 1).all(axis=1), np.digitize(points[:, 0], [-0.5, 0.4])
+        data = numeric_table(points, *[(boxed, 2), (striped, 3), (striped > 0, 2)][seed // 4])
+        if (quick := learner.leave_one_out(data, Context())) is not None:
+            models = (learner.fit(data.take(np.delete(rows, row)), Context()) for row in rows)
+            assert quick.tolist() == [m.predict(data)[i].tolist() for i, m in enumerate(models)]
+            shortcuts += 1
+    assert shortcuts == 12

@@ -18,6 +18,7 @@ from mlcli.learners.knn.predictor import FittedKnn
 from mlcli.learners.knn.tallies import Election, VoteRule
 from mlcli.learners.knn.weights_file import LEARNT_WEIGHTS, WeightsFile
 from mlcli.learners.knn.weka import without_dates
+from mlcli.learners.refits import with_refits
 from mlcli.learners.sums.sparse import held_best, sparse_columns
 
 _NEIGHBOURS_PER_TRIAL = 4_000_000
@@ -214,7 +215,6 @@ class Knn(Learner):
         if len(unlabelled := np.setdiff1d(np.arange(len(data), dtype=np.int32), kept, True)):
             output[unlabelled] = fitted.predict(data.take(unlabelled))
         # A row that alone sets a range needs a refit. WEKA's ranges take the test row in anyway.
-        for row in fitted.rows_that_set_a_range() if not fitted.widening else ():
-            others = self.fit(labelled.take(np.delete(everyone, row)), context)
-            output[kept[row]] = others.predict(labelled.take(everyone[row : row + 1]))[0]
-        return output
+        if fitted.widening:
+            return output
+        return with_refits(output, kept[fitted.rows_that_set_a_range()], self, data, context)

@@ -21,6 +21,7 @@ from mlcli.learners.linear.explanation import Explainer
 from mlcli.learners.linear.linear_weka import OrderedCoding
 from mlcli.learners.linear.solvers import Problem
 from mlcli.learners.linear.terms import MAX_DEGREE, sample_weight
+from mlcli.learners.refits import with_refits
 from mlcli.learners.sums.blocks import each_block
 
 _MOST_CLOSED_COLUMNS = 2_000
@@ -190,11 +191,7 @@ class Linear(Learner):
         if not is_labelled.all():
             others = data.take(row_numbers(~is_labelled))
             output[~is_labelled] = self.fit(labelled, context).predict(others)
-        everyone = np.arange(len(data), dtype=np.int32)
-        for row in row_numbers(np.isnan(output)):
-            refitted = self.fit(data.take(np.delete(everyone, row)), context)
-            output[row] = refitted.predict(data.take(everyone[row : row + 1]))[0]
-        return output
+        return with_refits(output, row_numbers(np.isnan(output)), self, data, context)
 
     def _has_fixed_columns(self, data: Dataset, ridge: float) -> bool:
         """Not so if columns are chosen, or if a mean stands in for a missing cell."""

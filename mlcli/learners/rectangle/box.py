@@ -55,13 +55,14 @@ def half_ranges(points: Floats) -> Floats:
     return np.where((halves > 0) & np.isfinite(halves), halves, 1.0)
 
 
-def widest(specific: Box, negatives: Floats, units: Floats) -> Box:
+def widest(specific: Box, negatives: Floats, units: Floats, met: list[int] | None = None) -> Box:
     """A member of G: S with all faces pushed out at one speed, each until it meets a negative.
 
     No other member keeps its nearest face further from S. No negative may lie in S.
+    `met` receives the negatives without which the result might differ.
     """
     dimensions, rows = negatives.shape
-    inner = specific.faces
+    inner, met = specific.faces, [] if met is None else met
     outer = np.full(2 * dimensions, np.inf)
 
     def along(face: int) -> Floats:
@@ -78,6 +79,7 @@ def widest(specific: Box, negatives: Floats, units: Floats) -> Box:
     while rows and reached_at[first := reached_at.argmin()] < np.inf:
         face = int(last_face[first])
         outer[face] = along(face)[first]
+        met.append(int(first))
         reached_at[along(face) >= outer[face]] = np.inf
 
     # After a tie, a face may rest on a negative that another face keeps out as well.
@@ -86,6 +88,7 @@ def widest(specific: Box, negatives: Floats, units: Floats) -> Box:
     for face in stopped:
         guards -= along(face) >= outer[face]
         outer[face] = along(face)[guards == 0].min(initial=np.inf)
+        met += np.flatnonzero((guards == 0) & (along(face) == outer[face]))[:1].tolist()
         guards += along(face) >= outer[face]
     return Box.from_faces(outer, open=True)
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mlcli.core.arrays import Floats
+from mlcli.learners.refits import with_refits
+from mlcli.learners.rectangle.left_out import deciding_rows
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note, unknown
 from mlcli.core.learner import Context, Learner
@@ -106,6 +109,17 @@ class Rectangle(Learner):
             units=units,
             errors=errors,
         )
+
+    def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
+        """Refit only for the rows that consistent boxes rest on. A search may turn on any row."""
+        is_whole = data.is_labelled().all() and not np.isnan(data.features).any()
+        if self.doubt == "reject" or not is_whole or levelled(data) is not data:
+            return None
+        fitted = self.fit(data, context)
+        wanted = 1 if fitted.one_sided else np.count_nonzero(data.class_weights())
+        if sum(concept.consistent for concept in fitted.concepts) < wanted or fitted.errors.any():
+            return None
+        return with_refits(fitted.predict(data), deciding_rows(data), self, data, context)
 
 
 def _cores(

@@ -38,28 +38,35 @@ class FaceSearch:
         boost = self.weights[~positive].sum() / self.weights[positive].sum()
         balanced = np.where(positive, gains * boost, gains)
         rows = np.flatnonzero(positive)
-        starts = [(rows, [balanced, gains]), (rows, [gains])]
+        boxes, stages = [tightest(self.points[:, rows])] * 2, [[balanced, gains], [gains]]
         random = Random(self.seed)
         for restart in range(self.restarts):
             few = rows[[random.below(len(rows)) for _ in range(2 + restart % 3)]]
-            starts.append((few, [balanced, gains][restart % 2 :]))
-        found = (self._climb(tightest(self.points[:, few]), stages) for few, stages in starts)
-        box, inside = max(found, key=lambda result: gains[result[1]].sum())
+            boxes.append(tightest(self.points[:, few]))
+            stages.append(stages[restart % 2])
+        starts, ends, outside = self._climb(boxes, stages)
+        best = np.argmax([gains[inside].sum() for inside in outside == 0])
+        box, inside = self._box_between(starts[best], ends[best]), outside[best] == 0
         if gains[inside].sum() < 0 or not (inside & positive).any():
             return None
         tight = tightest(self.points[:, inside & positive])
         return Box(np.maximum(tight.low, box.low), np.minimum(tight.high, box.high))
 
-    def _climb(self, box: Box, stages: list[Floats]) -> tuple[Box, Bools]:
-        below, above = self.points < box.low[:, None], self.points > box.high[:, None]
-        start = below.sum(axis=1, dtype=np.int32)
-        end = self.known - above.sum(axis=1, dtype=np.int32)
-        outside = (below | above).sum(axis=0, dtype=np.int32)
-        for gains in stages:
-            slack = 1e-12 * np.abs(gains).sum()
-            sorted_rows = self.order, self.ends_value, self.known
-            climb(*sorted_rows, gains, slack, MAX_ROUNDS, start, end, outside)
+    def _climb(self, boxes: list[Box], stages: list[list[Floats]]) -> tuple[Ints, Ints, Ints]:
+        """Improve each box by each of its stages' gains; `climb` describes the arrays returned."""
+        below = self.points < np.array([box.low for box in boxes])[:, :, None]
+        above = self.points > np.array([box.high for box in boxes])[:, :, None]
+        starts = below.sum(axis=2, dtype=np.int32)
+        ends = self.known - above.sum(axis=2, dtype=np.int32)
+        outside = (below | above).sum(axis=1, dtype=np.int32)
+        sorted_rows = self.order, self.ends_value, self.known
+        for each, *box in zip(stages, starts, ends, outside, strict=True):
+            for gains in each:
+                climb(*sorted_rows, gains, 1e-12 * np.abs(gains).sum(), MAX_ROUNDS, *box)
+        return starts, ends, outside
+
+    def _box_between(self, start: Ints, end: Ints) -> Box:
         each = np.arange(len(start))
         low = np.where(start > 0, self.points[each, self.order[each, start]], -np.inf)
         high = np.where(end < self.known, self.points[each, self.order[each, end - 1]], np.inf)
-        return Box(low, high), outside == 0
+        return Box(low, high)

@@ -138,6 +138,10 @@ class Model:
             from mlcli.io.tables import from_arrays
 
             names = [each.name for each in self.attributes if each.name != self.target.name]
+            if isinstance(data, np.ndarray) and data.shape[1:] == (len(names),):
+                # With a blank class in place, matching the columns to the model's copies nothing.
+                blank, names = np.full(len(data), np.nan), [*names, self.target.name]
+                return from_arrays(data, blank, names, like=self.attributes)
             return from_arrays(data, names=names, like=self.attributes)
         from mlcli.io.later import read_later
 

@@ -125,7 +125,7 @@ def test_one_pass_leave_one_out_equals_refitting(spec, regression):
 
 
 def words_with_one_long():
-    texts = ("walk", "talk", "tall", "wall", "ball", "bull", "incomprehensibilities")
+    texts = ("walk", "talk", "tall", "incomprehensibilities", "wall", "ball", "bull")
     attributes = [Attribute("word", "string", texts), Attribute("y", "nominal", ("a", "b"))]
     return Dataset(attributes, np.array([range(7), [0, 0, 1, 1, 0, 1, 0]], float))
 

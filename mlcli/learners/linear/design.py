@@ -52,7 +52,7 @@ class Design:
             self.stored_per_row = 1 + len(self.sparse.stored.values) // len(data)
         self._compact_width = self.stored_per_row + len(binary.slots.attributes)
         self._kept: dict[tuple[int, int], Block] = {}
-        self._passes = 0
+        self._passes, self._is_descending = 0, False
 
     def sample(self, rows: Ints, weight: float) -> "Design":
         """The same columns for some of the rows, each counting `weight` times as much."""
@@ -107,6 +107,7 @@ class Design:
         `respond` turns the `scores x rows` of a block into its loss and the derivatives of that.
         """
         split, count = len(self.terms), len(parameters)
+        self._is_descending = True
         slopes = np.array(parameters[:, :split], order="F" if self.sparse else "C")
         effects = self.indicators.effects(parameters[:, split:-1])
         constants = parameters[:, -1:] - parameters[:, :-1] @ self.means[:, None]
@@ -144,8 +145,8 @@ class Design:
         )
 
     def _reused(self, rows: slice) -> Block:
-        # A wide problem that needs a second pass will need many.
-        many = self._passes > (1 if self._compact_width > _WIDE else _FEW_PASSES)
+        # Descent on a wide problem will need many passes.
+        many = self._passes > _FEW_PASSES or (self._is_descending and self._compact_width > _WIDE)
         most = _KEPT_CELLS_FOR_MANY_PASSES if many else _KEPT_CELLS
         if len(self.data) * self._compact_width > most:
             return self.block(rows)

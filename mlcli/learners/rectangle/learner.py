@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.learners.refits import with_refits
-from mlcli.learners.rectangle.left_out import deciding_rows
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note, unknown
 from mlcli.core.learner import Context, Learner
@@ -14,9 +12,11 @@ from mlcli.core.options import option
 from mlcli.core.rounding import levelled
 from mlcli.core.threads import parallel_map
 from mlcli.learners.rectangle.box import Box, half_ranges, tightest, widest
+from mlcli.learners.rectangle.left_out import deciding_rows
 from mlcli.learners.rectangle.predictor import HYPOTHESES, Boxes, Concept
 from mlcli.learners.rectangle.search import FaceSearch
 from mlcli.learners.rectangle.version_space import nearest_negatives
+from mlcli.learners.refits import with_refits
 
 
 @dataclass(frozen=True)

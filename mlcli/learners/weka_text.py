@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -85,7 +86,15 @@ def _cell_text(attribute: Attribute, cell: float) -> str:
 
         pattern = DatePattern(attribute.date_format or DEFAULT_DATE_FORMAT)
         return quoted(pattern.format_all(np.array([cell]))[0])
-    return rounded(cell, 6) if attribute.type == "numeric" else quoted(attribute.text(cell))
+    if attribute.type != "numeric":
+        return quoted(attribute.values[int(cell)])
+    return _number_text(cell.hex())
+
+
+@lru_cache(maxsize=4096)
+def _number_text(bits: str) -> str:
+    """Keyed by the bits, since 0 and -0 are equal but are spelt apart."""
+    return rounded(float.fromhex(bits), 6)
 
 
 def _java_hash(text: str) -> int:

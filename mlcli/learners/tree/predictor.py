@@ -45,7 +45,7 @@ def summed_answers(
                 from mlcli.learners.tree.weka_walk_kernel import add_nested_answers
 
                 table = out if classes else out[:, None]
-                add_nested_answers(walker, rows[own], own, table, nodes, only_leaves)
+                add_nested_answers(walker, rows[own], own, table, only_leaves)
             elif classes:
                 walker.add_probabilities(rows[own], own, out, laplace, only_leaves)
             else:

@@ -48,7 +48,7 @@ class WekaBuilder:
         self.counts = real_fields[4:]
 
     def grow(self, root_counts: Any) -> tuple[Any, ...]:
-        """The fields of `Grown`."""
+        """The fields of `Grown`, with the nodes level by level."""
         node: cython.int
         i: cython.Py_ssize_t
         start: cython.Py_ssize_t
@@ -68,8 +68,27 @@ class WekaBuilder:
                     self._choose(node, start, count)
                     if self.attribute[node] >= 0:
                         self._divide(node, start, end)
-        real_fields = self.real_fields[:, : self.size]
-        return (*self.whole_fields[:, : self.size], *real_fields[:4], real_fields[4:].T)
+        order = self._level_order()
+        real_fields = self.real_fields.take(order, axis=1)
+        return (*self.whole_fields.take(order, axis=1), *real_fields[:4].copy(), real_fields[4:].T)
+
+    def _level_order(self) -> Any:
+        """List the nodes level by level, and number each one's `parent` by that list."""
+        order: cython.int[::1] = np.zeros(self.size, np.int32)
+        # A node's children were made one after another, from the last branch to the first.
+        first: cython.int[::1] = np.zeros(self.size, np.int32)
+        children: cython.int[::1] = np.zeros(self.size, np.int32)
+        found: cython.int = 1
+        i: cython.int
+        child: cython.int
+        for child in range(1, self.size):
+            first[self.parent[child]] = child
+            children[self.parent[child]] += 1
+        for i in range(self.size):
+            for child in range(first[order[i]], first[order[i]] - children[order[i]], -1):
+                order[found], self.parent[child] = child, i
+                found += 1
+        return np.asarray(order)
 
     def _add_node(self, parent: cython.int, branch: cython.int) -> cython.int:
         """A leaf, with this branch's counts in the best test."""

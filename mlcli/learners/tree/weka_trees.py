@@ -60,6 +60,7 @@ class WekaProblem:
         check_cells(len(data), self.classes, "a tree with WEKA's counts in each node", data.source)
         self.nominal = np.array([each.is_nominal for each in data.attributes[:-1]], np.bool_)
         self.values = np.array([len(each.values) for each in data.attributes[:-1]], np.int32)
+        self._has_threshold = np.append(~self.nominal, False)  # The last is for leaves.
         # Java's logarithm is correctly rounded, as the extended one all but always is.
         counts = np.arange(len(data) + 1.0)
         self.n_log_n = counts * np.log(np.maximum(counts, 1), dtype=np.longdouble).astype(float)
@@ -101,10 +102,7 @@ class WekaProblem:
     ) -> Grown:
         """The nodes, level by level."""
         (root,) = self._counts(np.zeros(len(rows), np.intp), rows, weights[rows], 1)
-        grown = Grown(*WekaBuilder(self, growth, lists, weights, random).grow(root))
-        # A parent's children were made last first, but after those of any parent to its left.
-        families = np.cumsum(np.diff(grown.parent, prepend=-1) != 0)
-        return grown.take(np.lexsort((grown.branch, families, grown.depth)).astype(np.int32))
+        return Grown(*WekaBuilder(self, growth, lists, weights, random).grow(root))
 
     def _counts(self, nodes: Ints, rows: Ints, weights: Floats, size: int) -> Floats:
         """The counts of `size` nodes, summed row by row."""
@@ -117,10 +115,10 @@ class WekaProblem:
         return counts.reshape(size, self.classes)
 
     def _weights(self, counts: Floats) -> Floats:
-        return counts.cumsum(axis=1)[:, -1] if self.classes else counts[:, 0]
+        return (counts.cumsum(axis=1)[:, -1] if self.classes else counts[:, 0]).copy()
 
-    def _answers(self, counts: Floats) -> Floats:
-        weights = self._weights(counts)
+    def _answers(self, counts: Floats, weights: Floats | None = None) -> Floats:
+        weights = self._weights(counts) if weights is None else weights
         shares: Floats = counts / np.where(weights > 0, weights, 1)[:, None]
         return shares.argmax(axis=1).astype(float) if self.classes else shares[:, 1]
 
@@ -160,8 +158,9 @@ class WekaProblem:
             nodes = np.flatnonzero(weights > 0).astype(np.int32)
             return self._finish(grown.take(nodes), counts[nodes])
         tallied, labels = np.nonzero(counts[:, : self.classes] > 0)
-        numeric = (grown.attribute >= 0) & ~np.append(self.nominal, True)[grown.attribute]
-        answers, growing = self._answers(counts), self._weights(grown.counts)
+        numeric = self._has_threshold[grown.attribute]
+        answers = self._answers(counts, weights)
+        growing = weights if counts is grown.counts else self._weights(grown.counts)
         errors = grown.variance * growing
         if self.classes:
             errors = growing - grown.counts[np.arange(len(counts)), answers.astype(np.intp)]
@@ -170,8 +169,8 @@ class WekaProblem:
             np.where(numeric, np.nextafter(grown.threshold, -np.inf), 0),
             grown.first(),
             grown.branch,
-            weights.copy(),
-            answers.copy(),
+            weights,
+            np.ascontiguousarray(answers),
             offsets(np.bincount(tallied, minlength=len(counts))),
             labels.astype(np.int32),
             counts[tallied, labels],
@@ -180,7 +179,7 @@ class WekaProblem:
             shares_missing=True,
             strict=True,
             share=grown.share,
-            record=Record(grown.gain, growing.copy(), errors),
+            record=Record(grown.gain, growing, errors),
         )
 
 

@@ -1,8 +1,6 @@
 """The answers of WEKA's RandomTree and REPTree, to the last bit, which decides ties."""
 
 # mypy: disable-error-code="valid-type, no-any-return"
-from typing import Any
-
 import cython
 import numpy as np
 
@@ -17,15 +15,17 @@ def add_nested_answers(
     rows: cython.const[cython.int][::1],
     places: cython.const[cython.int][::1],
     out: cython.double[:, ::1],
-    nodes: Any,
     only_leaves: cython.bint,
 ) -> None:
     """As `Walker.add_probabilities` and `add_means`, with the sums in WEKA's order.
 
     A node that shares a row out answers with the sum of each branch's share times its answer.
     """
-    levels = nodes.depth() + 1
-    has_classes: cython.bint = len(nodes.tally_label) > 0
+    levels: cython.int = 1
+    level_end: cython.int = 1
+    while level_end < tree.attribute.shape[0]:
+        levels, level_end = levels + 1, tree.first[level_end]
+    has_classes: cython.bint = tree.tally_label.shape[0] > 0
     # For each fork above: the branch that is being walked, the last, and the sum so far.
     taken: cython.int[::1] = np.empty(levels, np.int32)
     last: cython.int[::1] = np.empty(levels, np.int32)

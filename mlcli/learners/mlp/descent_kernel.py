@@ -109,7 +109,10 @@ class Descent:
     @cython.nogil
     @cython.exceptval(check=False)
     def _step(self) -> cython.void:
-        """Update every weight but those of the sparse inputs that the batch did not have."""
+        """Update every weight but those of the sparse inputs that the batch did not have.
+
+        A sparse input's last gradient is too old to be of use, so its weights have no momentum.
+        """
         units: cython.Py_ssize_t = self.learning.first.weights.shape[1]
         sparse: cython.Py_ssize_t = self.learning.first.weights.shape[0] * units
         later: cython.Py_ssize_t = sparse + self.learning.sparse_weights.shape[0] * units
@@ -117,36 +120,43 @@ class Descent:
         start: cython.Py_ssize_t
         self.unfilled_means *= self.momentum
         self.unfilled_squares *= SQUARES_MEMORY
-        self._update(0, sparse, 0)
+        self._update(0, sparse, 0, True)
         for place in range(self.learning.touched_count):
             start = sparse + self.learning.touched[place] * units
-            self._update(start, units, sparse + place * units)
-        self._update(later, self.weights.shape[0] - later, later)
+            self._update(start, units, sparse + place * units, False)
+        self._update(later, self.weights.shape[0] - later, later, True)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _update(
-        self, start: cython.Py_ssize_t, count: cython.Py_ssize_t, slopes: cython.Py_ssize_t
+        self,
+        start: cython.Py_ssize_t,
+        count: cython.Py_ssize_t,
+        slopes: cython.Py_ssize_t,
+        has_momentum: cython.bint,
     ) -> cython.void:
         """Move each weight by its gradient's running mean over the root of its mean square.
 
-        The `count` weights from `start` have their gradient from `slopes`.
+        The `count` weights from `start` have their gradient and its mean from `slopes`.
         """
-        size: cython.float = self.rate * sqrt(1 - self.unfilled_squares) / (1 - self.unfilled_means)
+        filled: cython.double = 1 - self.unfilled_means if has_momentum else 1
+        size: cython.float = self.rate * sqrt(1 - self.unfilled_squares) / filled
         shrink: cython.float = 1 / (1 + self.rate * self.decay)
-        to_mean: cython.float = 1 - self.momentum
+        memory: cython.float = self.momentum if has_momentum else 0
+        to_mean: cython.float = 1 - memory
         to_square: cython.float = 1 - SQUARES_MEMORY
         # These two keep what a dead unit has from dwindling into denormal numbers, which are slow.
         trickle: cython.float = 1e-20
         floor: cython.float = 1e-14
         at: cython.Py_ssize_t
         for at in range(start, start + count):
-            slope: cython.float = self.gradient[slopes + at - start]
-            mean: cython.float = self.means[at] + to_mean * (slope + trickle - self.means[at])
+            packed: cython.Py_ssize_t = slopes + at - start
+            slope: cython.float = self.gradient[packed]
+            mean: cython.float = memory * self.means[packed] + to_mean * (slope + trickle)
             square: cython.float = self.squares[at]
             square += to_square * (slope * slope + floor - square)
-            self.means[at], self.squares[at] = mean, square
+            self.means[packed], self.squares[at] = mean, square
             self.weights[at] = shrink * self.weights[at] - size * mean / sqrtf(square)
 
     @cython.cfunc

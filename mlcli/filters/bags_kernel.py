@@ -64,9 +64,9 @@ class Lexicon:
         ends: cython.longlong[::1],
     ) -> Any:
         """The numbers of all the texts' words, end to end; `ends` gets where each text's stop."""
-        numbers = np.empty((texts.shape[0] + 1) * (self.ngrams + 1), np.int32)
+        numbers = np.empty((len(texts) + 1) * (self.ngrams + 1), np.int32)
         self.numbers, self.found = numbers.data, 0
-        self.line = np.empty(2 * texts.shape[0] + 2, np.uint8).data
+        self.line = np.empty(2 * len(texts) + 2, np.uint8).data
         text: cython.Py_ssize_t
         with cython.nogil:
             for text in range(ends.shape[0]):

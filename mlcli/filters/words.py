@@ -19,6 +19,7 @@ from mlcli.filters.bags import MAX_NGRAMS, Gaps, Splitter
 from mlcli.filters.columns import ColumnFilter
 from mlcli.filters.vocabulary import TEXT_TYPES, Vocabulary, text_numbers
 
+_USUAL_WORDS = 1000
 _MOST_STOP_BYTES = 1 << 24
 
 
@@ -88,9 +89,9 @@ class Words(ColumnFilter):
 
     @property
     def most_words(self) -> int:
-        return {"auto": 1000, "all": MAX_ATTRIBUTES, "repeated": MAX_ATTRIBUTES}.get(
-            str(self.top)
-        ) or int(self.top)
+        if isinstance(self.top, int):
+            return self.top
+        return _USUAL_WORDS if self.top == "auto" else MAX_ATTRIBUTES
 
     def text_columns(self, data: Dataset) -> list[int]:
         """Unless columns are listed, those with sentences or, failing that, the strings."""
@@ -149,7 +150,7 @@ class Words(ColumnFilter):
         rows_with = bags.counts.power_sums(0, data.weights, text_numbers(data, index, bags))[:, 0]
         least = self.min_rows if self.min_rows > 1 else 0
         kept = np.flatnonzero((rows_with >= least) & (rows_with > 0))
-        if self.top == "repeated" and len(kept) > 1000:
+        if self.top == "repeated" and len(kept) > _USUAL_WORDS:
             kept = kept[rows_with[kept] > data.weights[data.weights > 0].min()]
         room = max(MAX_ATTRIBUTES - len(data.attributes), 0) // columns
         if len(kept) > (most := min(self.most_words, room)):

@@ -7,6 +7,7 @@ import pytest
 
 import mlcli
 from mlcli.core.prose import are_phrases, are_sentences
+from mlcli.estimators import Classifier
 from mlcli.filters.bags import Splitter
 
 FILLER = ["we", "saw", "it", "at", "the", "old", "town", "hall", "on", "monday", "with", "friends"]
@@ -114,3 +115,12 @@ def test_info_and_rank_know_text(cli, messages):
     assert "ID-like" not in cli("info", *messages).out
     best = cli("rank", *messages, "--format", "json").json["attributes"][:2]
     assert {each["name"] for each in best} == {"text:dull", "text:great"}
+
+
+def test_a_csv_column_of_file_names_is_left_out_and_texts_work_in_python(cli):
+    rows = [(f"{y}/{i}.txt", t, y) for i, (y, t) in enumerate(reviews())]
+    Path("m.csv").write_text("file,text,y\n" + "".join(f"{','.join(row)}\n" for row in rows))
+    assert "'file' holds names, codes or paths" in cli("train", "m.csv").err
+    with pytest.warns(UserWarning, match="is text"):
+        fitted = Classifier("bayes").fit([[t] for _, t, _ in rows], [y for *_, y in rows])
+    assert fitted.predict([["great"], ["so dull"]]).tolist() == ["good", "bad"]

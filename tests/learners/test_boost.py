@@ -200,7 +200,8 @@ def test_validation_rows_choose_only_the_number_of_rounds():
     data, validation = problem(), problem(seed=1)
     validation = Dataset(validation.attributes, validation.cells + 0.03)
     model = fit(Boost(patience=10), data, validation=validation)
-    assert len(model.held_out_loss) < Boost().trees and model.rounds == model.held_out_loss.argmin() + 1
+    assert len(model.held_out_loss) < Boost().trees
+    assert model.rounds == model.held_out_loss.argmin() + 1
     loss = np.mean((model.predict(validation) - validation.target) ** 2)
     assert loss == pytest.approx(model.held_out_loss.min())
     assert arrays(model) == arrays(fit(Boost(trees=model.rounds, patience=None), data))
@@ -247,11 +248,11 @@ def test_only_the_ratios_of_weights_matter():
     assert arrays(fit(Boost(), data)) == arrays(fit(Boost(), data.reweighted(data.weights / 2**40)))
 
 
-def test_a_sure_model_does_not_diverge():
-    data = problem(classes=10)
-    model = fit(replace(TEXTBOOK, trees=60, rate=1), data)
-    model.check(data.attributes)
-    assert (model.predict(data).argmax(axis=1) == data.target).mean() > 0.95
+def test_a_step_in_log_odds_is_bounded():
+    """Newton's step for a class of 1 row in 100 is 100, from which no later tree could return."""
+    data = table([(0, "rare")] + [(1, "usual")] * 99)
+    rare, usual = fit(STUMP, data).predict(data)[0]
+    assert np.log(rare / usual) == pytest.approx(np.log(1 / 99) + 2)
 
 
 @pytest.mark.parametrize("patience", [None, 5])

@@ -9,7 +9,8 @@ import numpy as np
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, note
 from mlcli.core.learner import Context, Learner
-from mlcli.core.options import OptionValue, option
+from mlcli.core.options import OptionValue, compat_option, option
+from mlcli.core.sparse import Sparse
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.svm.kernels import Kernel, KernelName
 from mlcli.learners.svm.machines import Machine, Machines, contests
@@ -67,6 +68,19 @@ class Svm(Learner):
         high=1,
         advanced=True,
     )
+    folds: int | None = option(
+        None, "With compat=weka, calibrate by cross-validation", low=2, advanced=True
+    )
+    cache: int = option(
+        250007,
+        "With compat=weka, the size of the cache whose hits are printed; 0 is all, -1 none",
+        low=-1,
+        high=2**24,
+        advanced=True,
+    )
+    compat: str = compat_option(
+        "scales every column, follows SMO's path, and calibrates on the rows that it trained on"
+    )
 
     def word_options(self) -> dict[str, OptionValue]:
         return {"top": "all", "value": "tfidf", "log": True, "length": 1}
@@ -77,14 +91,18 @@ class Svm(Learner):
     def idle_options(self) -> dict[str, str]:
         unused = ["degree", "offset", "normalise"] * (self.kernel != "poly")
         idle = dict.fromkeys(unused, "only kernel=poly uses it")
+        if self.compat != "weka":
+            idle |= dict.fromkeys(("folds", "cache"), "only compat=weka uses it")
         return idle | ({"gamma": "kernel=linear has none"} if self.kernel == "linear" else {})
 
     def check(self, data: Dataset) -> None:
         super().check(data)
-        if self.kernel == "poly" and not self.degree.is_integer():
+        if self.kernel == "poly" and not self.degree.is_integer() and self.compat != "weka":
             raise UsageError(f"svm: degree must be a whole number, not {self.degree:g}")
+        if self.compat == "weka":
+            data.check_dense("svm:compat=weka")
         if data.task == "classification":
-            classes = np.count_nonzero(data.class_weights())
+            classes = np.count_nonzero(data.class_weights() + (self.compat == "weka"))
             if classes > MAX_CLASSES:
                 raise data.error(
                     f"{data.class_attribute.name!r} has {classes:,} classes, and svm trains a "
@@ -93,36 +111,41 @@ class Svm(Learner):
 
     def fit(self, data: Dataset, context: Context) -> FittedSvm:
         data = data.labelled()
+        if self.compat == "weka":
+            from mlcli.learners.svm.weka.training import WekaTrainer
+
+            weka = WekaTrainer(self, data, context.seed)
+            return weka.regress() if data.task == "regression" else weka.classify()
         space = Space.of(data, self.scale, keep_origin=self.kernel == "poly")
-        is_text = len(space.words) > 0
-        name = cast(KernelName, self.kernel or ("linear" if is_text else "rbf"))
-        if name != "linear" and len(data) > _MANY_ROWS:
-            note(
-                f"svm with kernel={name} takes time in proportion to the square of the rows, so "
-                f"over {_MANY_ROWS:,} may take minutes to hours; kernel=linear or boost is quicker"
-            )
         points = space.points(data)
-        kernel = self._kernel(name, points, data)
+        kernel = self.kernel_for(points, data)
         trainer = Trainer(kernel, points, self.c * data.weights, self.tolerance, context.seed)
         if data.task == "regression":
-            target = self._target_scale(data)
-            trained = [trainer.regress(target.scaled(data.target), self.epsilon)]
-            machines, no_labels = _joined(kernel, points, trained), np.empty(0, np.int32)
+            target, no_labels = self._target_scale(data), np.empty(0, np.int32)
+            machine = trainer.regress(target.scaled(data.target), self.epsilon)
+            machines = Machines.of(kernel, points, [machine])
             return FittedSvm(
                 space, machines, len(data), no_labels, target=target, epsilon=self.epsilon
             )
         labels, classes = np.unique(data.target.astype(np.int32), return_inverse=True)
-        against_rest = is_text and name == "linear" and len(labels) > 2
+        against_rest = isinstance(points, Sparse) and kernel.name == "linear" and len(labels) > 2
         trained, sharpness = trainer.classify(
             classes.astype(np.int32),
             data.weights,
             contests(len(labels), against_rest=against_rest),
             calibrate=self.calibrate,
         )
-        machines, declared = _joined(kernel, points, trained), len(data.class_attribute.values)
+        machines, declared = Machines.of(kernel, points, trained), len(data.class_attribute.values)
         return FittedSvm(space, machines, len(data), labels, declared, against_rest, sharpness)
 
-    def _kernel(self, name: KernelName, points: Points, data: Dataset) -> Kernel:
+    def kernel_for(self, points: Points, data: Dataset) -> Kernel:
+        """The kernel, with what the options leave open settled by the training points."""
+        name = cast(KernelName, self.kernel or ("linear" if isinstance(points, Sparse) else "rbf"))
+        if name != "linear" and len(data) > _MANY_ROWS:
+            note(
+                f"svm with kernel={name} takes time in proportion to the square of the rows, so "
+                f"over {_MANY_ROWS:,} may take minutes to hours; kernel=linear or boost is quicker"
+            )
         norms = squared_norms(points)
         reach = float(norms.max())
         kernel = Kernel(name)
@@ -143,9 +166,3 @@ class Svm(Learner):
         return TargetScale(
             standard.mean, float(np.ptp(data.target)) if self.scale == "range" else 1
         )
-
-
-def _joined(kernel: Kernel, points: Points, trained: Sequence[Machine]) -> Machines:
-    if not all(machine.converged for machine in trained):
-        note("svm stopped at its limit of steps, short of the optimum; lower c, or raise tolerance")
-    return Machines.of(kernel, points, trained)

@@ -1,14 +1,14 @@
 """Trained machines, which share their support vectors, and their outputs for new points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, offsets
-from mlcli.core.errors import require
+from mlcli.core.errors import note, require
 from mlcli.core.sparse import Sparse
 from mlcli.learners.svm.kernels import Kernel
 from mlcli.learners.svm.points import Points, as_sparse, stacked, taken
@@ -23,13 +23,16 @@ _LARGEST_OUTPUT = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Machine:
-    """The `support` rows and their `betas`. `weights` is their sum, for the linear kernel."""
+    """The `support` rows and their `betas`."""
 
     support: Ints
     betas: Floats
     intercept: float
     converged: bool = True
-    weights: Sparse | None = None
+
+    def weights(self, points: Sparse) -> Sparse:
+        """The sum of beta * point, as one row: the whole of a linear machine."""
+        return as_sparse(points.transposed_times(self.betas, self.support)[None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +54,20 @@ class Machines:
         is_support = np.bincount(rows, minlength=len(points)) > 0
         shared = np.flatnonzero(is_support).astype(np.int32)
         intercepts = np.array([each.intercept for each in trained])
-        if weights := [each.weights for each in trained if each.weights is not None]:
+        if not all(machine.converged for machine in trained):
+            note("svm reached its limit of steps before the optimum; lower c, or raise tolerance")
+        place_of = is_support.cumsum(dtype=np.int32) - 1
+        vectors = as_sparse(taken(points, shared))
+        if kernel.name == "linear" and trained:
+            weights = [replace(m, support=place_of[m.support]).weights(vectors) for m in trained]
             return cls(kernel, None, stacked(weights), intercepts, len(shared))
         coefficients = Sparse(
             offsets(np.array([len(each.support) for each in trained], np.int64)),
-            (is_support.cumsum(dtype=np.int32) - 1)[rows],
+            place_of[rows],
             np.concatenate([np.empty(0), *(each.betas for each in trained)]),
             len(shared),
         )
-        return cls(kernel, as_sparse(taken(points, shared)), coefficients, intercepts, len(shared))
+        return cls(kernel, vectors, coefficients, intercepts, len(shared))
 
     def __len__(self) -> int:
         return len(self.intercepts)

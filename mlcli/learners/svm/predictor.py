@@ -18,6 +18,7 @@ from mlcli.learners.svm import wording
 from mlcli.learners.svm.machines import REST, Machines, contests
 from mlcli.learners.svm.points import taken
 from mlcli.learners.svm.space import Space
+from mlcli.learners.svm.weka.record import WekaRecord
 
 MAX_CLASSES = 300
 _BLOCK_CELLS = 2**16
@@ -41,6 +42,7 @@ class FittedSvm(Predictor):
     sharpness: Floats | None = None
     target: TargetScale = field(default_factory=TargetScale)
     epsilon: float = 0.0
+    weka: WekaRecord | None = None
 
     def predict(self, data: Dataset) -> Floats:
         if not self.declared_labels:
@@ -98,6 +100,8 @@ class FittedSvm(Predictor):
         shares = np.ones((outputs.shape[1], len(self.labels)))
         if len(self.labels) == 1:
             return shares
+        if self.weka is not None:
+            return self.weka.shares(outputs, len(self.labels))
         if self.sharpness is None and self.against_rest:
             return np.asarray(np.eye(len(self.labels))[outputs.argmax(axis=0)])
         if self.sharpness is None:
@@ -135,6 +139,9 @@ class FittedSvm(Predictor):
         self.space.check(schema)
         self.target.check()
         self.machines.check(len(self.space), len(self.contests) if classifies else 1)
+        if self.weka is not None:
+            require(not self.against_rest, "WEKA's machines are for pairs")
+            self.weka.check(self.machines)
 
     def summary(self, schema: Schema) -> str:
         return wording.summary(self, schema)

@@ -19,6 +19,14 @@ _MOST_FILLED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
+class Rescaling:
+    """Each of the inputs becomes `(input - shift) / divisor`."""
+
+    shifts: Floats
+    divisors: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Space:
     """A point has the attributes in `words`, each over its divisor, then the `inputs`.
 
@@ -30,6 +38,7 @@ class Space:
     divisors: Floats
     others: Ints
     inputs: Inputs
+    rescaling: Rescaling | None = None
 
     @classmethod
     def of(cls, data: Dataset, scale: str, *, keep_origin: bool) -> "Space":
@@ -68,9 +77,20 @@ class Space:
             "the inputs do not fit the attributes",
         )
         self.inputs.check([schema[index] for index in self.others])
+        if (rescaling := self.rescaling) is not None:
+            require(
+                rescaling.shifts.shape == rescaling.divisors.shape == (len(self),)
+                and not len(self.words)
+                and np.isfinite(rescaling.shifts).all()
+                and (rescaling.divisors > 0).all(),
+                "the scaling does not fit the inputs",
+            )
 
     def equations(self, weights: Floats, intercepts: Floats) -> Equations:
         """Weighted sums of the coordinates, as sums over the table's attributes."""
+        if self.rescaling is not None:
+            weights = weights / self.rescaling.divisors
+            intercepts = intercepts - weights @ self.rescaling.shifts
         numbers, binary, zeros = self.inputs.terms, self.inputs.indicators, 0 * self.divisors
         attributes = np.append(self.words, self.others[numbers.attributes])
         order = np.argsort(attributes)
@@ -87,6 +107,9 @@ class Space:
 
     def points(self, data: Dataset) -> Points:
         dense = self.inputs.matrix(data.select(self.others.tolist()))
+        if self.rescaling is not None:
+            dense -= self.rescaling.shifts
+            dense /= self.rescaling.divisors
         if not len(self.words):
             return dense
         words = _columns(data, self.words)

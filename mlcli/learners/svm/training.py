@@ -80,9 +80,6 @@ class Trainer:
         converged = solver.solve(tolerance)
         support = row_numbers(solver.betas != 0)
         machine = Machine(rows[support], solver.betas[support], solver.intercept, converged)
-        if self.kernel.name == "linear":
-            weights = as_sparse(taken(self.points, machine.support)).transposed_times(machine.betas)
-            machine = replace(machine, weights=as_sparse(weights[None]))
         return machine, np.concatenate(outputs)
 
     def _solver(self, dual: Dual, rows: Ints) -> tuple[Solver, float]:

@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, note
 from mlcli.core.learner import Context, Learner
@@ -40,9 +41,11 @@ class Svm(Learner):
         choices=("rbf", "linear", "poly"),
     )
     c: float = option(1.0, "The cost of a row inside the margin", above=0, high=1e12)
-    gamma: float | None = option(
+    gamma: float | str | None = option(
         None,
-        "In rbf, exp(-gamma |x - z|^2), and in poly; by default 1 / the mean of |x|^2",
+        "In rbf, exp(-gamma |x - z|^2), and in poly; by default 1 / the mean of |x|^2, and "
+"`columns` is 1 / their number",
+choices=("columns",),
         above=0,
         high=1e12,
     )
@@ -141,23 +144,30 @@ class Svm(Learner):
     def kernel_for(self, points: Points, data: Dataset) -> Kernel:
         """The kernel, with what the options leave open settled by the training points."""
         name = cast(KernelName, self.kernel or ("linear" if isinstance(points, Sparse) else "rbf"))
-        if name != "linear" and len(data) > _MANY_ROWS:
-            note(
-                f"svm with kernel={name} takes time in proportion to the square of the rows, so "
-                f"over {_MANY_ROWS:,} may take minutes to hours; kernel=linear or boost is quicker"
-            )
         norms = squared_norms(points)
         reach = float(norms.max())
-        kernel = Kernel(name)
-        if name != "linear" and reach < _LARGEST_KERNEL_VALUE:
-            gamma = self.gamma or 1 / max(float(np.average(norms, weights=data.weights)), 1e-12)
-            kernel = Kernel(name, gamma, self.degree, self.offset, self.normalise)
+        kernel = Kernel("linear")
+        is_plain = name == "poly" and (self.gamma, self.degree, self.offset) == (1, 1, 0)
+        if name != "linear" and (self.normalise or not is_plain) and reach < _LARGEST_KERNEL_VALUE:
+            kernel = Kernel(name, self._gamma(norms, data), self.degree, self.offset, self.normalise)
         if name == "poly" and not self.normalise:
             with np.errstate(over="ignore"):
                 reach = max(reach, np.power(kernel.gamma * reach + self.offset, self.degree))
         if not reach < _LARGEST_KERNEL_VALUE:
             raise data.error("the kernel's values are too large; lower degree, or rescale the data")
+        if kernel.name != "linear" and len(data) > _MANY_ROWS:
+            note(
+                f"svm with kernel={name} takes time in proportion to the square of the rows, so "
+                f"over {_MANY_ROWS:,} may take minutes to hours; kernel=linear or boost is quicker"
+            )
         return kernel
+
+    def _gamma(self, squared_lengths: Floats, data: Dataset) -> float:
+        if self.gamma == "columns":
+            columns = (len(a.values) if len(a.values) > 2 else 1 for a in data.feature_attributes)
+            return 1 / max(sum(columns), 1)
+        mean = float(np.average(squared_lengths, weights=data.weights))
+        return float(self.gamma or 1 / max(mean, 1e-12))
 
     def _target_scale(self, data: Dataset) -> TargetScale:
         standard = TargetScale.of(data)

@@ -36,8 +36,8 @@ class Path:
         self.is_full_sweep, self.has_stepped, self.position, self.visits = True, False, 0, 0
         self.is_numeric = dual.epsilon is not None
         self.uses_weights = is_linear and not self.is_numeric
-        self.riser = 0 if self.is_numeric else np.flatnonzero(dual.targets > 0)[-1]
-        self.faller = 0 if self.is_numeric else np.flatnonzero(dual.targets < 0)[-1]
+        self.riser = 0 if self.is_numeric else np.flatnonzero(dual.targets > 0).max()
+        self.faller = 0 if self.is_numeric else np.flatnonzero(dual.targets < 0).max()
         self.least, self.most = self._rising(self.riser), self._falling(self.faller)
 
     def advance(self, work: cython.longlong) -> bool:

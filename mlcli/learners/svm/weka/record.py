@@ -11,6 +11,9 @@ from mlcli.core.errors import require
 from mlcli.learners.linear.classifier import LinearClassifier
 from mlcli.learners.svm.machines import Machines
 
+RIDGE = 1e-8
+"""Of the logistic regression that calibrates each machine."""
+
 _SETTLED = 1e-3
 _MOST_ROUNDS = 10_000
 

@@ -20,7 +20,7 @@ from mlcli.learners.svm.machines import Machine, Machines, contests
 from mlcli.learners.svm.points import as_sparse
 from mlcli.learners.svm.predictor import FittedSvm
 from mlcli.learners.svm.weka.path_kernel import Path
-from mlcli.learners.svm.weka.record import WekaRecord, calibration_rows
+from mlcli.learners.svm.weka.record import RIDGE, WekaRecord, calibration_rows
 from mlcli.learners.svm.weka.scaling import column_order, shifts_and_divisors, weka_space
 from mlcli.learners.svm.weka.values_kernel import Values
 
@@ -103,7 +103,7 @@ class WekaTrainer:
         table = calibration_rows(
             np.concatenate(outputs), 1.0 * (self.target[rows] != own), self.data.weights[rows]
         )
-        return replace(result, calibrator=Logistic(1e-8, compat="weka").fit(table, Context()))
+        return replace(result, calibrator=Logistic(RIDGE, compat="weka").fit(table, Context()))
 
     def _outputs(self, machine: Machine, rows: Ints) -> Floats:
         machines = Machines.of(self.kernel, self.points, [machine])

@@ -12,9 +12,12 @@ if TYPE_CHECKING:
 # Each class, with the native learner that it is built on. A wrapper has none of its own.
 _LEARNERS = {
     "bayes.NaiveBayes": "bayes",
+    "functions.LibSVM": "svm",
     "functions.LinearRegression": "linear",
     "functions.Logistic": "logistic",
     "functions.MultilayerPerceptron": "mlp",
+    "functions.SMO": "svm",
+    "functions.SMOreg": "svm",
     "lazy.IBk": "knn",
     "meta.CostSensitiveClassifier": "",
     "meta.FilteredClassifier": "",

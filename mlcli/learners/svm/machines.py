@@ -29,9 +29,12 @@ class Machine:
     betas: Floats
     intercept: float
     converged: bool = True
+    known_weights: Floats | None = None
 
     def weights(self, points: Sparse) -> Sparse:
         """The sum of beta * point, as one row: the whole of a linear machine."""
+        if self.known_weights is not None:
+            return as_sparse(self.known_weights[None])
         return as_sparse(points.transposed_times(self.betas, self.support)[None])
 
 
@@ -47,6 +50,7 @@ class Machines:
     coefficients: Sparse
     intercepts: Floats
     support: int
+    precise: bool = False
 
     @classmethod
     def of(cls, kernel: Kernel, points: Points, trained: Sequence[Machine]) -> "Machines":
@@ -124,7 +128,7 @@ class Machines:
     def _precision(self) -> type[np.floating]:
         """exp is several times quicker in single precision, whose error only large sums feel."""
         small = np.abs(self.coefficients.values).max(initial=0) <= _SAFE_COEFFICIENT
-        return np.float32 if small and self.kernel.name == "rbf" else np.float64
+        return np.float32 if small and self.kernel.name == "rbf" and not self.precise else np.float64
 
 
 def contests(classes: int, *, against_rest: bool) -> list[tuple[int, int]]:

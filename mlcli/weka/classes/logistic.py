@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.learner import Schema
 from mlcli.learners.linear.classifier import LinearClassifier
 from mlcli.learners.linear.logistic import Logistic
 from mlcli.weka.declaration import Classifier
@@ -32,7 +33,10 @@ def _by_declared_label(fitted: LinearClassifier) -> tuple[Floats, Floats]:
 
 
 def logistic(learner: Logistic, fitted: LinearClassifier, view: View) -> str:
-    schema = view.schema
+    return logistic_text(learner.ridge, fitted, view.schema)
+
+
+def logistic_text(ridge: float, fitted: LinearClassifier, schema: Schema) -> str:
     intercepts, slopes = _by_declared_label(fitted)
     labels, columns = schema[-1].values[:-1], column_names(fitted.equations, schema)
     with np.errstate(over="ignore"):
@@ -56,7 +60,7 @@ def logistic(learner: Logistic, fitted: LinearClassifier, view: View) -> str:
             *(table_row(name, margin, row, width) for name, row in rows),
         ]
 
-    lines = [f"Logistic Regression with ridge parameter of {in_full(learner.ridge)}"]
+    lines = [f"Logistic Regression with ridge parameter of {in_full(ridge)}"]
     lines += [*table("Coefficients...", [*coefficients, ("Intercept", cells(intercepts))]), "", ""]
     return "\n".join([*lines, *table("Odds Ratios...", ratios), ""])
 

@@ -81,8 +81,11 @@ class WekaTrainer:
             np.concatenate([np.empty(0, np.int32), *(each.places for each in results)]),
             tuple(each.calibrator for each in results if each.calibrator),
         )
-        machines = Machines.of(self.kernel, self.points, [each.machine for each in results])
+        machines = self._joined([each.machine for each in results])
         return FittedSvm(self.space, machines, len(self.data), np.empty(0, np.int32), weka=record)
+
+    def _joined(self, machines: list[Machine]) -> Machines:
+        return replace(Machines.of(self.kernel, self.points, machines), precise=True)
 
     def _pair(self, rows: Ints, own: int) -> _Result:
         result = self._solve(rows, np.where(self.target[rows] == own, -1.0, 1.0))
@@ -106,7 +109,7 @@ class WekaTrainer:
         return replace(result, calibrator=Logistic(RIDGE, compat="weka").fit(table, Context()))
 
     def _outputs(self, machine: Machine, rows: Ints) -> Floats:
-        machines = Machines.of(self.kernel, self.points, [machine])
+        machines = self._joined([machine])
         parts = np.array_split(rows, len(rows) * len(machine.support) // 2**18 + 1)
         return np.concatenate([machines.outputs(self.points[part])[0] for part in parts])
 
@@ -129,4 +132,8 @@ class WekaTrainer:
         places = row_numbers(betas != 0)
         places = places[np.argsort(rows[places])]
         machine = Machine(rows[places], sign * betas[places], sign * intercept, converged)
+        if is_linear and epsilon is None and len(places):
+            # The running sum has residues, which WEKA prints as weights of 0.
+            weights = -np.asarray(values.weights)[np.argsort(column_order(self.space))]
+            machine = replace(machine, known_weights=weights)
         return _Result(machine, places, *counts)

@@ -7,7 +7,8 @@ cdef class Values:
     cdef const long long[::1] starts
     cdef const int[::1] columns, rows
     cdef const double[::1] cells
-    cdef double[::1] squared_norms, weights
+    cdef double[::1] squared_norms
+    cdef readonly double[::1] weights
     cdef double[:, ::1] cache
     cdef long long buckets
     cdef bint is_rbf, normalised

@@ -19,7 +19,7 @@ cdef class Values:
     cdef void add_to_weights(self, int row, double factor) noexcept nogil
     cdef double between(self, int first, int second) noexcept nogil
     cdef double _computed(self, int first, int second) noexcept nogil
-    cdef double _power(self, double product) noexcept nogil
+    cdef double _lifted(self, int row) noexcept nogil
 
 
 @cython.final

@@ -75,18 +75,16 @@ class Values:
             return exp(
                 -self.gamma * (self.squared_norms[first] - 2 * product + self.squared_norms[second])
             )
-        if not self.normalised:
-            return self._power(product)
-        lengths = sqrt(
-            self._power(self.squared_norms[first]) * self._power(self.squared_norms[second])
-        )
-        return self._power(product) / lengths if lengths else 0
-
-    def _power(self, product: cython.double) -> cython.double:
         product = self.gamma * product + self.offset
+        if self.normalised:
+            lengths = sqrt(self._lifted(first) * self._lifted(second))
+            product = product / lengths if lengths else 0
         if self.degree == 1:
             return product
         return product * product if self.degree == 2 else pow(product, self.degree)
+
+    def _lifted(self, row: cython.int) -> cython.double:
+        return self.gamma * self.squared_norms[row] + self.offset
 
 
 class Recent:

@@ -51,7 +51,7 @@ def input_names(svm: Svm, fitted: FittedSvm, schema: Schema) -> list[str]:
 
 
 def signed_term(number: float) -> str:
-    return (" + " if number >= 0 else " - ") + aligned(abs(number), 12, 4)
+    return f" - {aligned(-number, 12, 4)}" if number < 0 else f" + {aligned(number, 12, 4)}"
 
 
 def work_text(fitted: FittedSvm, machine: int) -> str:

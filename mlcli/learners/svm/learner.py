@@ -1,6 +1,5 @@
 """Support vector machines: Cortes and Vapnik, "Support-vector networks" (1995)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -14,7 +13,7 @@ from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.sparse import Sparse
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.svm.kernels import Kernel, KernelName
-from mlcli.learners.svm.machines import Machine, Machines, contests
+from mlcli.learners.svm.machines import Machines, contests
 from mlcli.learners.svm.points import Points, squared_norms
 from mlcli.learners.svm.predictor import MAX_CLASSES, FittedSvm
 from mlcli.learners.svm.space import Space
@@ -44,8 +43,8 @@ class Svm(Learner):
     gamma: float | str | None = option(
         None,
         "In rbf, exp(-gamma |x - z|^2), and in poly; by default 1 / the mean of |x|^2, and "
-"`columns` is 1 / their number",
-choices=("columns",),
+        "`columns` is 1 / their number",
+        choices=("columns",),
         above=0,
         high=1e12,
     )
@@ -149,7 +148,9 @@ choices=("columns",),
         kernel = Kernel("linear")
         is_plain = name == "poly" and (self.gamma, self.degree, self.offset) == (1, 1, 0)
         if name != "linear" and (self.normalise or not is_plain) and reach < _LARGEST_KERNEL_VALUE:
-            kernel = Kernel(name, self._gamma(norms, data), self.degree, self.offset, self.normalise)
+            kernel = Kernel(
+                name, self._gamma(norms, data), self.degree, self.offset, self.normalise
+            )
         if name == "poly" and not self.normalise:
             with np.errstate(over="ignore"):
                 reach = max(reach, np.power(kernel.gamma * reach + self.offset, self.degree))

@@ -128,7 +128,9 @@ class Machines:
     def _precision(self) -> type[np.floating]:
         """exp is several times quicker in single precision, whose error only large sums feel."""
         small = np.abs(self.coefficients.values).max(initial=0) <= _SAFE_COEFFICIENT
-        return np.float32 if small and self.kernel.name == "rbf" and not self.precise else np.float64
+        return (
+            np.float32 if small and self.kernel.name == "rbf" and not self.precise else np.float64
+        )
 
 
 def contests(classes: int, *, against_rest: bool) -> list[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """Training one machine, and the set of them that tells several classes apart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np

@@ -1,7 +1,6 @@
 """SMO: support vector machines for classes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,7 +21,9 @@ def smo(svm: Svm, fitted: FittedSvm, view: View) -> str:
     assert record is not None
     labels, calibrators = schema[-1].values, iter(record.calibrators)
     text = [f"SMO\n\nKernel used:\n  {kernels.kernel_text(svm)}\n\n"]
-    for machine, ((own, rival), sums) in enumerate(zip(fitted.contests, _sums(svm, fitted, schema), strict=True)):
+    for machine, ((own, rival), sums) in enumerate(
+        zip(fitted.contests, _sums(svm, fitted, schema), strict=True)
+    ):
         text.append(f"Classifier for classes: {labels[own]}, {labels[rival]}\n\n")
         if has_rows := record.weights[machine] > 0:
             text.append(f"BinarySMO\n\n{sums}\n\n{kernels.work_text(fitted, machine)}")
@@ -49,7 +50,7 @@ def _sums(svm: Svm, fitted: FittedSvm, schema: Schema) -> Iterator[str]:
         texts = np.array([f"{rounded(cell, 6)} " for cell in cells.tolist()], object)
         vectors = ["".join(row) for row in texts[places.reshape(-1, len(order) or 1)]]
     for machine, intercept in enumerate(machines.intercepts.tolist()):
-        constant = (" - " if intercept > 0 else " + ") + aligned(abs(intercept), 12, 4)
+        constant = kernels.signed_term(-intercept)
         if machines.vectors is None:
             weights = -machines.coefficients.dense(np.array([machine], np.int32))[order, 0]
             terms = "".join(

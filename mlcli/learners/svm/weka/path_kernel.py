@@ -29,7 +29,9 @@ class Path:
     `faller` are the same for the greatest falling slope. Only free rows' `errors` are kept fresh.
     """
 
-    def __init__(self, values: Values, dual: Any, betas: Any, tolerance: float, is_linear: bool) -> None:
+    def __init__(
+        self, values: Values, dual: Any, betas: Any, tolerance: float, is_linear: bool
+    ) -> None:
         self.values, self.targets, self.caps, self.betas = values, dual.targets, dual.caps, betas
         self.free, self.support = Recent(len(betas)), Recent(len(betas))
         self.errors, self.epsilon, self.tolerance = -dual.targets, dual.epsilon or 0, tolerance
@@ -63,6 +65,13 @@ class Path:
                     self.position = 0 if self.is_full_sweep else self._next_free(-1)
                     self.has_stepped = False
         return self.position < 0
+
+    def sum_weights(self) -> None:
+        """For numbers, the linear kernel's weights are added up only at the end."""
+        row: cython.int = self.support.first
+        while row >= 0:
+            self.values.add_to_weights(row, self.betas[row])
+            row = self.support.after[row]
 
     def _visit(self, row: cython.int) -> cython.bint:
         if not self.free.has[row]:
@@ -221,7 +230,7 @@ class Path:
         other: cython.int = self.free.first
         gain: cython.double
         while other >= 0:
-            if other != partner and other != row:  # noqa: PLR1714
+            if other != partner and other != row:
                 gain = change1 * self.values.between(partner, other)
                 self.errors[other] += gain + change2 * self.values.between(row, other)
             self._compete(other)

@@ -44,7 +44,9 @@ class WekaRecord:
         require(
             self.weights.shape == self.evaluations.shape == self.hits.shape == (len(machines),)
             and ((self.weights >= 0) & (self.weights < np.inf)).all()
-            and (machines.vectors is None or self.places.shape == machines.coefficients.values.shape)
+            and (
+                machines.vectors is None or self.places.shape == machines.coefficients.values.shape
+            )
             and len(self.calibrators) in (0, np.count_nonzero(self.weights))
             and (self.weights.any() or not len(machines)),
             "WEKA's figures do not fit the machines",

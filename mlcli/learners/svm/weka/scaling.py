@@ -25,7 +25,9 @@ def weka_space(data: Dataset, scale: str) -> Space:
     # A power of two brings the numbers into the range that `Inputs` allows, and changes no digit.
     reach = np.abs(numbers - shifts[:, None]).max(axis=1)
     units = np.ldexp(1.0, -np.frexp(reach)[1].clip(0, 1000))
-    inputs = Inputs(Terms(numeric, np.full(len(numeric), -1, np.int32), fills, shifts, units), binary)
+    inputs = Inputs(
+        Terms(numeric, np.full(len(numeric), -1, np.int32), fills, shifts, units), binary
+    )
     ones = np.ascontiguousarray(inputs.block(data, slice(0, len(data)))[len(numeric) :])
     binary_shifts, binary_divisors = shifts_and_divisors(ones, data.weights, scale)
     rescaling = Rescaling(
@@ -56,7 +58,7 @@ def shifts_and_divisors(columns: Floats, weights: Floats, scale: str) -> tuple[F
 
 
 def _sums(terms: Floats) -> Floats:
-    return terms.cumsum(axis=-1)[..., -1]
+    return np.asarray(terms.cumsum(axis=-1)[..., -1])
 
 
 def _replacement_means(numbers: Floats, weights: Floats) -> Floats:
@@ -64,7 +66,7 @@ def _replacement_means(numbers: Floats, weights: Floats) -> Floats:
     for column in np.flatnonzero(is_missing.any(axis=1)):
         known[column] = _sums(np.append(known[column], -weights[is_missing[column]]))
     totals = _sums(np.where(is_missing, 0, numbers) * weights)
-    return np.divide(totals, known, out=np.zeros(len(known)), where=known > 1e-6)
+    return np.asarray(np.divide(totals, known, out=np.zeros(len(known)), where=known > 1e-6))
 
 
 def _indicators(data: Dataset) -> Indicators:

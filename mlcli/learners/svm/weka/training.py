@@ -98,7 +98,9 @@ class WekaTrainer:
             outputs.append(self._outputs(result.machine, rows))
         else:
             asked = []
-            for train, test in folds(self.data.take(rows), min(self.svm.folds, len(rows)), self.seed):
+            for train, test in folds(
+                self.data.take(rows), min(self.svm.folds, len(rows)), self.seed
+            ):
                 signs = np.where(self.target[rows[train]] == own, -1.0, 1.0)
                 outputs.append(self._outputs(self._solve(rows[train], signs).machine, rows[test]))
                 asked.append(rows[test])
@@ -124,7 +126,9 @@ class WekaTrainer:
             dual = Dual(targets, svm.c * self.data.weights[rows], epsilon)
             path = Path(values, dual, betas, svm.tolerance or 1e-3, is_linear)
             rounds = tracked(count(), 0, "rounds")
-            ended = (done for done in rounds if path.advance(_WORK_PER_ROUND) or done >= _MOST_ROUNDS)
+            ended = (
+                done for done in rounds if path.advance(_WORK_PER_ROUND) or done >= _MOST_ROUNDS
+            )
             converged = next(ended) < _MOST_ROUNDS
             intercept, counts = -(path.least + path.most) / 2, (values.evaluations, values.hits)
         if not np.isfinite([intercept, *betas]).all() or abs(intercept) > 1e299:
@@ -132,8 +136,10 @@ class WekaTrainer:
         places = row_numbers(betas != 0)
         places = places[np.argsort(rows[places])]
         machine = Machine(rows[places], sign * betas[places], sign * intercept, converged)
-        if is_linear and epsilon is None and len(places):
+        if is_linear and len(places):
+            if epsilon is not None:
+                path.sum_weights()
             # The running sum has residues, which WEKA prints as weights of 0.
-            weights = -np.asarray(values.weights)[np.argsort(column_order(self.space))]
+            weights = sign * np.asarray(values.weights)[np.argsort(column_order(self.space))]
             machine = replace(machine, known_weights=weights)
         return _Result(machine, places, *counts)

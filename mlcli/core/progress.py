@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 LONG_SECONDS = 1.0
 
 
-def tracked(items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+def tracked(items: Iterable[Item], total: int | None, unit: str) -> Iterator[Item]:
     """Pass `items` through. Work inside a worker thread is a part of other work: it gets no bar."""
     items = iter(items)
     if sys.stderr and sys.stderr.isatty() and threading.current_thread() is threading.main_thread():

@@ -23,6 +23,11 @@ class Random:
             drawn = self._bits(31)
         return drawn % bound
 
+    def raw(self) -> int:
+        """A signed 32-bit integer, as Java's `nextInt()` gives."""
+        bits: int = self._bits(32)
+        return bits - 2**32 if bits >= 2**31 else bits
+
     def fill_below(self, out: cython.int[::1], bound: cython.int) -> None:
         i: cython.Py_ssize_t
         with cython.nogil:

@@ -22,6 +22,9 @@ VARIANTS = [
     "knn:k=3,metric=cosine",
     "knn:k=all",
     "linear:degree=2",
+    "m5:rules=true",
+    "part:prune=validation,binary=true",
+    "table:folds=3,unmatched=nearest,direction=both",
 ]
 SMALLER = {
     "forest": "forest:trees=15",
@@ -31,7 +34,7 @@ SMALLER = {
     "auto": "auto:effort=0.1",
 }
 NUMBERS_ONLY = {"rectangle"}
-DRAWS_OR_COUNTS_ROWS = "forest|auto|bag|vote|stack|perceptron|knn"
+DRAWS_OR_COUNTS_ROWS = "ripper|table|forest|auto|bag|vote|stack|perceptron|knn"
 
 
 def cases():

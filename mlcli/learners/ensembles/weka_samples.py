@@ -37,7 +37,5 @@ class WeightedDraws:
 
 def member_seeds(seed: int, count: int) -> Iterator[int]:
     """The generator's next integers: 32 bits each, read as signed."""
-    state = (seed ^ 0x5DEECE66D) % 2**48
-    for _ in range(count):
-        state = (state * 0x5DEECE66D + 11) % 2**48
-        yield ((state >> 16) + 2**31) % 2**32 - 2**31
+    random = Random(seed)
+    return (random.raw() for _ in range(count))

@@ -1,0 +1,1 @@
+"""Model trees and model rules."""

@@ -1,0 +1,1 @@
+"""Learners of rule lists and of decision tables."""

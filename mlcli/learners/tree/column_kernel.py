@@ -46,7 +46,7 @@ class Column:
         self.has_close = problem.ranks.has_close.view(np.uint8)
         joins = growth.min_gap > 0 or problem.ranks.has_close.any()
         self.joins_values = joins and not growth.random_cuts
-        self.has_bins = problem.bins is not None
+        self.has_bins, self.in_bins = problem.bins is not None, False
         if self.has_bins:
             self.binned = problem.bins.binned.view(np.uint8)
             self.codes, self.edges = problem.bins.codes, problem.bins.edges
@@ -54,7 +54,7 @@ class Column:
         room = capacity + 1
         self.rank, self.label = np.empty(room, np.int32), np.empty(room, np.int32)
         self.weight, self.number = np.empty(room), np.empty(room)
-        self.bin_weight = np.zeros(max(min(MOST_BINS, 4 * room + 64), 3 * problem.classes))
+        self.bin_weight = np.zeros(max(min(MOST_BINS, 4 * room + 64), 12 * problem.classes))
         self.run, self.amount, self.bin_amount = self.rank, self.weight, self.bin_weight
         if self.joins_values:
             self.run = np.empty(room, np.int32)
@@ -97,14 +97,24 @@ class Column:
         cut: cython.double = self._cut_at(low, high, fraction)
         if cut != cut:
             return cut
+        # Rows take turns at four histograms, so that no sum waits for the one before.
+        slots: cython.int = 3 * present
+        turns: cython.int = 3 if node.size > 4 * slots else 0
+        slot: cython.int
         for i in range(node.size):
-            rank = cython.cast(cython.int, self.number[i] == self.number[i]) + (
-                self.number[i] > cut
-            )
+            value = self.number[i]
+            rank = cython.cast(cython.int, value == value) + cython.cast(cython.int, value > cut)
             missing += rank == 0
-            self.bin_weight[rank * present + node.label[i]] += node.weight[i]
+            slot = (i & turns) * slots + rank * present + node.label[i]
+            self.bin_weight[slot] += node.weight[i]
             if not node.classes:
-                self.bin_amount[rank] += node.amount[i]
+                self.bin_amount[slot] += node.amount[i]
+        for i in range(slots * (turns + 1) - 1, slots - 1, -1):
+            self.bin_weight[i - slots] += self.bin_weight[i]
+            self.bin_weight[i] = 0
+            if not node.classes:
+                self.bin_amount[i - slots] += self.bin_amount[i]
+                self.bin_amount[i] = 0
         self.known_rows = node.size - missing
         self._empty_bins(node, 2)
         return cut

@@ -25,12 +25,12 @@ class Draws:
 
     def begin(self, node: cython.longlong) -> None:
         if self.shuffles:
-            self.key = self._hash(self.seed + node)
+            self.key = self._hash(self.seed + cython.cast(cython.ulonglong, node))
             self.offset = (self._hash(self.key) >> 32) * self.attributes >> 32
 
     def attribute_at(self, place: cython.longlong) -> cython.int:
         """The attribute, or -1 if the place is empty."""
-        number: cython.ulonglong = place
+        number: cython.ulonglong = cython.cast(cython.ulonglong, place)
         turn: cython.int
         if self.shuffles:
             for turn in range(3):
@@ -42,7 +42,7 @@ class Draws:
         return cython.cast(cython.int, number)
 
     def place_of(self, attribute: cython.int) -> cython.longlong:
-        number: cython.ulonglong = attribute
+        number: cython.ulonglong = cython.cast(cython.ulonglong, attribute)
         turn: cython.int
         if self.shuffles:
             number = (number + self.attributes - self.offset) % self.attributes
@@ -53,7 +53,7 @@ class Draws:
 
     def fraction(self, attribute: cython.int) -> cython.double:
         """Uniform from 0 up to 1."""
-        return (self._hash(self.key ^ attribute) >> 11) / 9007199254740992.0
+        return (self._hash(self.key ^ cython.cast(cython.ulonglong, attribute)) >> 11) / 2.0**53
 
     def _hash(self, number: cython.ulonglong) -> cython.ulonglong:
         _turn: cython.int

@@ -23,6 +23,8 @@ class Reading:
     """What each column held: `empty`, `words`, `shares` (up to 1), `whole` or other `numbers`."""
     first_year: int = 1969
     """The earliest year that two digits could mean."""
+    sparse_rows: bool = False
+    """The file began in ARFF's sparse form, which changes the seeds that WEKA takes from rows."""
 
     def kind_by_name(self) -> dict[str, str]:
         return dict(zip(self.columns, self.kinds, strict=False))

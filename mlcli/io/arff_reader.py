@@ -12,6 +12,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, listing, note, suggestion
 from mlcli.core.limits import check_cells
+from mlcli.core.reading import Reading
 from mlcli.core.sparse import Sparse
 from mlcli.core.sparse_table import SparseTable, is_worth_sparse
 from mlcli.core.threads import parallel_map
@@ -55,7 +56,10 @@ def read_arff(text: Text) -> Dataset:
     attributes = list(header.attributes)
     for column in table.text_columns:
         attributes[column] = table.read_texts(column)
-    return Dataset(attributes, cells, table.weights, name=header.relation, source=text.file)
+    reading = Reading(sparse_rows=bool(_SPARSE_ROW.match(text.content, header.end)))
+    return Dataset(
+        attributes, cells, table.weights, name=header.relation, source=text.file, reading=reading
+    )
 
 
 def _is_sparse(text: Text, header: Header, rows: int) -> bool:

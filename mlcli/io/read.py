@@ -5,14 +5,13 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
-from mlcli.core.reading import Reading
 from mlcli.io.arff_header import starts_like_arff
 from mlcli.io.arff_reader import read_arff
 from mlcli.io.bundled import locate
@@ -102,7 +101,7 @@ def _starts_like_libsvm(text: Text) -> bool:
 def _read_arff(text: Text, options: ReadOptions) -> Dataset:
     data = read_arff(text)
     if not (options.task or options.nominal or options.numeric or options.ignore or options.like):
-        data.reading = Reading(columns=tuple(data.names), declared=True)
+        data.reading = replace(data.reading, columns=tuple(data.names), declared=True)
         return data.with_class(options.class_column)
     from mlcli.io.settle import settle
 

@@ -71,7 +71,7 @@ class RowSeeds:
     def _text(self, row: int) -> str:
         attributes, cells = self._data.attributes, self._data.take(np.array([row])).cells[:, 0]
         values = [(attributes[a], cells.item(a)) for a in self._columns]
-        if self._data.sparse is None:
+        if self._data.sparse is None and not self._data.reading.sparse_rows:
             return ",".join(_cell_text(*value) for value in values)
         stored = (f"{i} {_cell_text(each, cell)}" for i, (each, cell) in enumerate(values) if cell)
         return f"{{{','.join(stored)}}}"

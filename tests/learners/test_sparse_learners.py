@@ -81,7 +81,20 @@ def test_bayes_is_multinomial_on_words():
 
 def test_the_multinomial_gives_wekas_probabilities():
     """Recorded from NaiveBayesMultinomial in WEKA 3.9.6. The class d has no rows."""
-    rows = ["21722", "24101", "12211", "41300", "10320", "31300", "60000", "31210", "51100", "11102", "13211", "02122"]
+    rows = [
+        "21722",
+        "24101",
+        "12211",
+        "41300",
+        "10320",
+        "31300",
+        "60000",
+        "31210",
+        "51100",
+        "11102",
+        "13211",
+        "02122",
+    ]
     attributes = [*map(Attribute, "wxyz"), Attribute("class", "nominal", tuple("abcd"))]
     data = Dataset(attributes, np.array([list(row) for row in rows]).astype(float).T)
     wekas = [[0.104138, 0.026649, 0.846189, 0.023025], [0.052387, 0.851157, 0.056744, 0.039712]]

@@ -241,6 +241,8 @@ def test_hopeless_jobs_get_advice(monkeypatch):
         fit("kernel=poly,degree=100,gamma=100", data)
     with pytest.raises(mlcli.UsageError, match="degree must be a whole number"):
         mlcli.train(data, "svm:kernel=poly,degree=1.5")
+    with pytest.raises(mlcli.DataError, match="undefined for negative inputs"):
+        fit("kernel=poly,degree=0.5,compat=weka", data)
     with pytest.raises(mlcli.DataError, match="has 301 classes"):
         mlcli.train(numeric_table(np.zeros((602, 1)), np.arange(602) // 2, 301), "svm")
     with monkeypatch.context() as patch, pytest.warns(Note, match="kernel=linear or boost"):

@@ -49,6 +49,8 @@ class WekaTrainer:
         self.space = weka_space(data, svm.scale)
         self.points = np.asarray(self.space.points(data))
         self.kernel = svm.kernel_for(self.points, data)
+        if self.kernel.name == "poly" and not svm.degree.is_integer() and (self.points < 0).any():
+            raise data.error(f"a power of {svm.degree:g} is undefined for negative inputs")
         self._ordered = self.points.take(column_order(self.space), axis=1)
         self._sparse = as_sparse(self._ordered)
 
@@ -131,8 +133,6 @@ class WekaTrainer:
             )
             converged = next(ended) < _MOST_ROUNDS
             intercept, counts = -(path.least + path.most) / 2, (values.evaluations, values.hits)
-        if not np.isfinite([intercept, *betas]).all() or abs(intercept) > 1e299:
-            raise self.data.error("the kernel is undefined on these rows; use a whole degree")
         places = row_numbers(betas != 0)
         places = places[np.argsort(rows[places])]
         machine = Machine(rows[places], sign * betas[places], sign * intercept, converged)

@@ -91,9 +91,11 @@ class Ripper(Learner):
         positive: Floats = np.zeros(data.shared_count)
         two_classes = replace(problem, target=positive, classes=2)
         maker = RuleMaker(two_classes, Growth("info_gain", 0, 0), weights, len(rows))
+
+        def dealt(some: Ints) -> Ints:
+            return deal(some, places, len(order), self.prune_folds, random) if self.prune else some
+
         for place, label in enumerate(order[:-1].tolist()):
-            if not totals[place]:
-                continue
             positive[:] = places == place
             everything, rarity = Tally(*maker.tallies([rows])[0]), totals[place:]
             if everything.positive < 1e-6:
@@ -102,7 +104,7 @@ class Ripper(Learner):
                 maker,
                 Lengths(everything, possible_tests, rarity[0] / rarity.sum(), self.check_errors),
                 rows,
-                lambda some: deal(some, places, len(order), self.prune_folds, random),
+                dealt,
                 self.prune_folds if self.prune else None,
                 self.min_cover,
                 [],

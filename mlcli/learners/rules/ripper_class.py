@@ -24,7 +24,7 @@ class Rule(NamedTuple):
 class RuleList:
     """The `rules` that tell a class from the other `rows`. `deal` gives rows in random folds.
 
-    Without `folds`, rules are grown on all rows and never pruned.
+    Without `folds`, it leaves them as they are, and rules are grown on all rows and never pruned.
     """
 
     maker: RuleMaker
@@ -37,9 +37,9 @@ class RuleList:
 
     def learn(self, passes: int) -> Iterator[None]:
         """Yields after each rule that it has worked on."""
-        dealt = self.deal(self.rows) if self.folds else self.rows
-        yield from self._extend(dealt, is_dealt=True)
-        if self.folds and not passes and self.rules:
+        dealt = self.deal(self.rows)
+        yield from self._extend(dealt, dealt)
+        if not passes and self.rules:
             self.rows = dealt
         for _ in range(passes if self.folds else 0):
             yield from self._optimise()
@@ -47,11 +47,13 @@ class RuleList:
             needless, _ = self.lengths.thinned(sizes, tallies, reversed(range(len(sizes))))
             self.rules = [rule for place, rule in enumerate(self.rules) if place not in needless]
 
-    def _extend(self, uncovered: Ints, is_dealt: bool = False) -> Iterator[None]:
-        """Add rules until no positive row is left, or the description is 64 bits past its best."""
+    def _extend(self, uncovered: Ints, dealt: Ints) -> Iterator[None]:
+        """Add rules until no positive row is left, or the description is 64 bits past its best.
+
+        The first is made from the `uncovered` rows as they were `dealt`.
+        """
         bits = least_bits = self.lengths.of_mistakes(Tally(0, 0))
-        while self._tally(uncovered).positive > _EPSILON:
-            dealt = self.deal(uncovered) if self.folds and not is_dealt else uncovered
+        while True:
             growing, pruning = self._parts(dealt)
             rule = self._rule(self._pruned(self._grown((), growing), pruning, by_accuracy=False))
             bits += self._relative_length([*self.rules, rule], len(self.rules))
@@ -64,8 +66,11 @@ class RuleList:
             ):
                 return
             self.rules.append(rule)
-            uncovered, is_dealt = self.maker.covered(rule.tests, uncovered, negated=True), False
             yield
+            uncovered = self.maker.covered(rule.tests, uncovered, negated=True)
+            if self._tally(uncovered).positive <= _EPSILON:
+                return
+            dealt = self.deal(uncovered)
 
     def _optimise(self) -> Iterator[None]:
         """Let each rule compete with a revision and a replacement, then cover what is left."""
@@ -92,7 +97,7 @@ class RuleList:
             if self._tally(uncovered).positive <= _EPSILON:
                 del self.rules[place + 1 :]
                 return
-        yield from self._extend(uncovered)
+        yield from self._extend(in_order, self.deal(uncovered))
 
     def _parts(self, dealt: Ints) -> tuple[Ints, Ints]:
         """The rows to grow on, and the last fold, to prune on."""

@@ -5,6 +5,7 @@ from sparse_tables import awkward, fit, held_sparse, texts
 from tables import numeric_table
 
 import mlcli
+from mlcli.learners.linear import logistic_lasso
 from mlcli.learners.sums import sparse as holding
 
 
@@ -32,7 +33,9 @@ def test_least_squares_matches_scikit_learn(rows, width, ridge):
 @pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::UserWarning")
 @pytest.mark.parametrize("labels", [2, 3])
 @pytest.mark.parametrize("words", [False, True])
-def test_logistic_matches_scikit_learn(labels, words):
+@pytest.mark.parametrize("jointly", [600, 0])
+def test_logistic_matches_scikit_learn(labels, words, jointly, monkeypatch):
+    monkeypatch.setattr(logistic_lasso, "_MOST_JOINT_PARAMETERS", jointly)
     if words:
         data, x, y = texts(labels)
     else:

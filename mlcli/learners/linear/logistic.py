@@ -86,7 +86,7 @@ class Logistic(Learner):
     def _descend(self, objective: Likelihood, tolerance: float) -> Descent:
         given = None if self.iterations == "auto" else int(self.iterations)
         if self.lasso:
-            from mlcli.learners.linear.lasso import logistic_lasso
+            from mlcli.learners.linear.logistic_lasso import logistic_lasso
 
             return logistic_lasso(objective, self.lasso, given or _USUAL_ITERATIONS, tolerance)
         if self.compat == "weka" and objective.size <= MOST_PARAMETERS:

@@ -12,9 +12,8 @@ from mlcli.core.arrays import Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.folds import deal, shuffled
 from mlcli.core.random_kernel import Random
-from mlcli.filters.subset import Subset
 from mlcli.weka.files import DECIMALS, read_data, read_like, write_arff
-from mlcli.weka.filters import COLUMN_FILTERS, on_columns, relation_after
+from mlcli.weka.filters import filter_named
 from mlcli.weka.flags import Arguments, Flags
 from mlcli.weka.job import STANDARD_OUTPUT, Job, Output, native
 from mlcli.weka.text import in_full
@@ -51,7 +50,7 @@ class _Filtering(Job):
             for source in self.sources[1:]
         ]
         words, results = self._apply(first, others)
-        relation = relation_after(first.name, self.name, words)
+        relation = f"{first.name}-{self.name}{''.join(words)}"
         writers = [
             partial(write_arff, each, relation=relation, decimals=self.decimals) for each in results
         ]
@@ -67,23 +66,20 @@ class _Filtering(Job):
 
 class FilterColumns(_Filtering):
     def __init__(self, name: str, words: Sequence[str]) -> None:
-        self.scheme = COLUMN_FILTERS[name]
-        super().__init__(name, words, self.scheme.arguments)
-        self.step = self.scheme.build(self.flags)
-        if self.step.uses_class:
+        kind = filter_named(name)
+        super().__init__(name, words, kind.arguments)
+        self.setup = kind.setup(self.flags)
+        if "supervised" in name.split("."):
             self.flags.need("-c", "the class")
 
     def _apply(self, first: Dataset, others: list[Dataset]) -> tuple[list[str], list[Dataset]]:
-        transform = on_columns(self.step, first.names).fit(first)
-        if isinstance(transform, Subset) and len(transform.columns) == len(first.attributes):
-            # WEKA's Remove reorders columns only if it also drops one.
-            transform = Subset(np.sort(transform.columns))
-        return self.scheme.spell(self.step), [transform.apply(each) for each in (first, *others)]
+        return self.setup.words(), self.setup.filtered([first, *others])
 
     def explain(self) -> list[str]:
-        options = ["-f", self.step.spec(), *self._class_option()]
+        steps = self.setup.steps
+        options = [*(word for step in steps for word in ("-f", step.spec())), *self._class_option()]
         lines = []
-        if "-c" not in self.flags and self.step.name not in ("remove", "nominal"):
+        if "-c" not in self.flags and any(step.name not in ("remove", "nominal") for step in steps):
             lines.append("# convert takes the last column for the class, and leaves it unchanged")
         fitted = [[], ["--fit-on", self.sources[0]]]
         for source, target, fit_on in zip(self.sources, self.targets, fitted, strict=False):

@@ -7,8 +7,7 @@ from mlcli.core.errors import UsageError
 from mlcli.learners.pipeline import Pipeline
 from mlcli.model.model import Model
 from mlcli.weka.classifiers import classifier_named, classifiers_on
-from mlcli.weka.filters import filter_of
-from mlcli.weka.flags import join_words
+from mlcli.weka.filters import filters_giving
 from mlcli.weka.setup import Setup, View
 
 
@@ -25,10 +24,10 @@ def _setup_behind(pipeline: Pipeline, seed: int) -> Setup | None:
                     return None
                 held[flag.name] = tuple(filter(None, found))
             return Setup(kind, pipeline, seed, held=held)
-    if not pipeline.filters or not (scheme := filter_of(pipeline.filters[0])):
+    if not pipeline.filters or not (giving := next(filters_giving(pipeline.filters[0]), None)):
         return None
     inner = _setup_behind(replace(pipeline, filters=pipeline.filters[1:]), seed)
-    read = {"-F": f"{scheme.name} {join_words(scheme.spell(pipeline.filters[0]))}"}
+    read = {"-F": giving.command_for(pipeline.filters[0])}
     kind = classifier_named("FilteredClassifier")
     return inner and Setup(kind, pipeline, seed, read=read, held={"-W": (inner,)})
 

@@ -7,14 +7,14 @@ from importlib import import_module
 
 from mlcli.core.errors import UsageError
 from mlcli.weka.classifiers import CLASSIFIERS
-from mlcli.weka.filters import COLUMN_FILTERS
+from mlcli.weka.filters import WEKA_FILTERS
 from mlcli.weka.flags import HelpWanted, resolve, short_name
 from mlcli.weka.job import STANDARD_OUTPUT, Job, Output
 
 # Each job's module is imported when it is asked for.
 JOBS = {
     **dict.fromkeys(CLASSIFIERS, "classify:Classify"),
-    **dict.fromkeys(COLUMN_FILTERS, "filtering:FilterColumns"),
+    **dict.fromkeys(WEKA_FILTERS, "filtering:FilterColumns"),
     "weka.filters.unsupervised.instance.Randomize": "filtering:Randomize",
     "weka.filters.unsupervised.instance.RemovePercentage": "filtering:RemovePercentage",
     "weka.filters.supervised.instance.StratifiedRemoveFolds": "filtering:StratifiedRemoveFolds",

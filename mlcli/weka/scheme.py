@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 from mlcli.core.errors import UsageError
-from mlcli.core.options import Catalogue, Entry, OptionValue, under, value_text
+from mlcli.core.options import OptionValue, under, value_text
 from mlcli.weka.flags import Flags, join_words, resolve, split_words
 from mlcli.weka.text import in_full
 
@@ -233,35 +233,3 @@ def applied(step: Step, declared: Iterable[Flag], flags: Flags) -> tuple[Step, O
                 problem = str(error).partition(": ")[2]
                 raise flags.error(f"{flag.name} {text}: {problem}") from None
     return step, everything
-
-
-@dataclass(frozen=True)
-class Scheme(Generic[Entry]):
-    """`base` is the native setting with no flags, and `flags` are in the order that WEKA lists."""
-
-    name: str
-    catalogue: Catalogue[Entry]
-    base: str
-    flags: Sequence[Flag] = ()
-    check: Callable[[Flags], None] | None = None
-
-    @property
-    def arguments(self) -> dict[str, str]:
-        return arguments_of(self.flags)
-
-    def build(self, flags: Flags) -> Entry:
-        if self.check:
-            self.check(flags)
-        return applied(self.catalogue.parse(self.base), self.flags, flags)[0]
-
-    def covers(self, step: Entry) -> bool:
-        """Whether some flags of this class give `step`."""
-        if step.name != self.base.partition(":")[0]:
-            return False
-        free = {option for flag in self.flags for option in flag.controls}
-        base = self.catalogue.parse(self.base).options()
-        return all(name in free or base[name] == value for name, value in step.options().items())
-
-    def spell(self, step: Entry, seed: int = 1) -> list[str]:
-        options = step.options() | {"seed": seed}
-        return [word for flag in self.flags for word in flag.spell(options)]

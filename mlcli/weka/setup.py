@@ -116,11 +116,12 @@ class View:
         given = self.fitted.chain.filtered(self.given) if schema is None else blank(schema)
         return View(setup, fitted, given, self.relation).text()
 
-    def past_filter(self) -> "View":
-        """What the classifier behind the first filter has."""
-        chain = self.fitted.chain
-        fitted = replace(self.fitted, chain=Chain(chain.filters[1:], chain.transforms[1:]))
-        given = chain.transforms[0].apply(self.given)
+    def past_filters(self, count: int) -> "View":
+        """What the classifier behind the first `count` native filters has."""
+        chain, given = self.fitted.chain, self.given
+        fitted = replace(self.fitted, chain=Chain(chain.filters[count:], chain.transforms[count:]))
+        for transform in chain.transforms[:count]:
+            given = transform.apply(given)
         return View(self.setup.inner, fitted, given, self.relation)
 
 

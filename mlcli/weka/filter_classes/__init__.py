@@ -1,0 +1,1 @@
+"""The declarations of WEKA's filters, by family. `filters.py` lists them."""

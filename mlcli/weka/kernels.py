@@ -1,6 +1,7 @@
 """What SMO and SMOreg share: WEKA's kernels and scalings, as flags and as text."""
 
 from mlcli.core.learner import Schema
+from mlcli.learners.svm.kernels import Kernel
 from mlcli.learners.svm.learner import Svm
 from mlcli.learners.svm.predictor import FittedSvm
 from mlcli.learners.svm.weka.scaling import column_order
@@ -29,16 +30,16 @@ KERNEL = Nested(
 )
 
 
-def kernel_text(svm: Svm) -> str:
-    if svm.kernel == "rbf":
-        return f"RBF Kernel: K(x,y) = exp(-{in_full(float(svm.gamma or 0))}*(x-y)^2)"
-    power, lower = f"^{in_full(svm.degree)}", " with lower order" * bool(svm.offset)
-    if svm.normalise:
+def kernel_text(kernel: Kernel) -> str:
+    if kernel.name == "rbf":
+        return f"RBF Kernel: K(x,y) = exp(-{in_full(kernel.gamma)}*(x-y)^2)"
+    power, lower = f"^{in_full(kernel.degree)}", " with lower order" * bool(kernel.offset)
+    if kernel.normalised:
         xy, xx, yy = (
             (f"(<{pair}>+1)" if lower else f"<{pair}>") + power for pair in ("x,y", "x,x", "y,y")
         )
         return f"Normalized Poly Kernel{lower}: K(x,y) = {xy}/({xx}*{yy})^(1/2)"
-    if svm.degree == 1:
+    if kernel.degree == 1:
         return f"Linear Kernel{lower}: K(x,y) = <x,y>" + " + 1" * bool(lower)
     return f"Poly Kernel{lower}: K(x,y) = {'(<x,y> + 1)' if lower else '<x,y>'}{power}"
 

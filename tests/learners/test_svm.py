@@ -295,3 +295,14 @@ def test_libsvms_defaults_are_those_of_svc(cli):
     peer = SVC(gamma="auto").fit(data.features.T, data.target)
     result = cli("weka", "LibSVM", "-t", "@diabetes", "-no-cv")
     assert f"{len(peer.support_)} support vectors" in result.out and "exp(-0.125 *" in result.out
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["SMO", "-M", "-t", "@iris"], ["SMOreg", "-I", "RegSMOImproved -L 0.1 -V", "-t", "@cpu"]],
+)
+def test_a_saved_model_prints_as_it_did_when_trained(cli, words):
+    trained = cli("weka", *words, "-no-cv", "-d", "saved.model").out
+    text = trained.partition("===\n\n")[2].partition("Time taken")[0].strip()
+    assert text.startswith(f"{words[0]}\n")
+    assert text in cli("weka", words[0], "-l", "saved.model", "-T", words[-1]).out

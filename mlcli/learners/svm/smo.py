@@ -12,7 +12,7 @@ from mlcli.learners.svm.dual import Dual, Solver
 from mlcli.learners.svm.gram import Cache, Gram
 from mlcli.learners.svm.smo_kernel import Pairs
 
-_NO_SLOPE = 1e299
+_NO_SLOPE = 1e149
 _WORKING_SET = 192
 _PROGRESS = 0.1
 """A working set is left once its gap is this share of what the whole problem's was."""

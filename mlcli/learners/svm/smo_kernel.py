@@ -10,7 +10,7 @@ from typing import Any
 import cython
 import numpy as np
 
-BARRED = cython.declare(cython.double, 1e300)
+BARRED = cython.declare(cython.double, 1e150)
 LEAST_CURVATURE = cython.declare(cython.double, 1e-12)
 SNAP = cython.declare(cython.double, 1e-12)
 """A step within this share of a bound goes all the way, so rounding leaves no row barely free."""

@@ -10,6 +10,7 @@ from mlcli.learners.svm.predictor import FittedSvm
 from mlcli.learners.svm.weka.record import RIDGE, calibration_schema
 from mlcli.learners.svm.weka.scaling import column_order
 from mlcli.weka import kernels
+from mlcli.weka.classes.smoreg import smoreg
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.scheme import Fixed, Inert, Nested, Part, Refused, Switch, Value, as_double
 from mlcli.weka.setup import View
@@ -19,8 +20,11 @@ from mlcli.weka.text import aligned, rounded
 def smo(svm: Svm, fitted: FittedSvm, view: View) -> str:
     schema, record = view.schema, fitted.weka
     assert record is not None
+    if not fitted.declared_labels:
+        # A saved model's options do not say which kind of class it had.
+        return smoreg(svm, fitted, view)
     labels, calibrators = schema[-1].values, iter(record.calibrators)
-    text = [f"SMO\n\nKernel used:\n  {kernels.kernel_text(svm)}\n\n"]
+    text = [f"SMO\n\nKernel used:\n  {kernels.kernel_text(fitted.machines.kernel)}\n\n"]
     for machine, ((own, rival), sums) in enumerate(
         zip(fitted.contests, _sums(svm, fitted, schema), strict=True)
     ):

@@ -73,6 +73,8 @@ def train(
     *,
     filters: Iterable[str | Filter] | str = (),
     validation: Rows = None,
+    group: str | int | None = None,
+    order: str | int | None = None,
     costs: CostsSource = None,
     reweight: bool = False,
     reject_below: float | None = None,
@@ -83,7 +85,7 @@ def train(
     """Fit a model. `learner` and `filters` are written as on the command line: `knn:k=3`."""
     recipe = _recipe(learner, filters, costs, reweight, reject_below, positive)
     with using_jobs(jobs):
-        data = _training_data(data, recipe)
+        data = _training_data(data, recipe, group, order)
         if not isinstance(validation, Dataset | None):
             validation = read(validation, like=data)
         return recipe.for_data(data).fit(data, seed, validation)
@@ -106,6 +108,7 @@ def crossval(
     folds: int | str = 10,
     repeats: int = 1,
     group: str | int | None = None,
+    order: str | int | None = None,
     filters: Iterable[str | Filter] | str = (),
     costs: CostsSource = None,
     reweight: bool = False,
@@ -116,15 +119,17 @@ def crossval(
 ) -> Evaluation:
     """Cross-validate a learner, with the filters fitted inside each fold."""
     recipe = _recipe(learner, filters, costs, reweight, reject_below, positive)
-    data = _training_data(data, recipe, group)
+    data = _training_data(data, recipe, group, order)
     with using_jobs(jobs):
         return cross_validate(recipe.for_data(data), data, Plan.of(data, folds, repeats, seed))
 
 
-def _training_data(data: Rows, recipe: Recipe, group: str | int | None = None) -> Dataset:
+def _training_data(
+    data: Rows, recipe: Recipe, group: str | int | None, order: str | int | None
+) -> Dataset:
     if not isinstance(data, Dataset):
         data = read_source(data, ReadOptions(prefer_numeric_class=recipe.only_regression))
-    return examples_for([recipe], data, group)
+    return examples_for([recipe], data, group, order)
 
 
 def _recipe(

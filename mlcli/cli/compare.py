@@ -8,6 +8,7 @@ import click
 from mlcli.cli.grids import scheduler_option
 from mlcli.cli.learning import (
     Deciding,
+    Dividing,
     complete_learner,
     deciding_options,
     experiment_options,
@@ -53,7 +54,7 @@ def command(
     repeats: int,
     by: str | None,
     loss: str | None,
-    group: str | None,
+    dividing: Dividing,
     output: Output,
     seed: int,
     scheduler: str | None,
@@ -80,11 +81,16 @@ def command(
     recipes = [Recipe.parse(learner, filters, decision) for learner in learners]
     output.protect([*sources, deciding.costs, *(f for each in recipes for f in each.files())])
     reading = replace(reading, prefer_numeric_class=all(each.only_regression for each in recipes))
-    tables = [examples_for(recipes, read(source, reading), group) for source in sources]
+    group, order = dividing.group, dividing.order
+    tables = [examples_for(recipes, read(source, reading), group, order) for source in sources]
+    if order is not None:
+        given = click.get_current_context().get_parameter_source("repeats")
+        repeats = 1 if given is click.core.ParameterSource.DEFAULT else repeats
+        Plan.of(tables[0], folds, repeats)
     for data in tables:
         note_spoilers(data, divided=True)
     names = [Path(source.removeprefix("@").removesuffix(".gz")).stem for source in sources]
-    plan = Plan(folds, tuple(range(seed, seed + repeats)), group is not None)
+    plan = Plan(folds, tuple(range(seed, seed + repeats)), group is not None, order is not None)
     with executor_at(scheduler) as executor:
         contests = [
             compare(

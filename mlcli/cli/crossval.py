@@ -8,6 +8,7 @@ import click
 from mlcli.cli.answers import answer_options, check_probabilities
 from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import (
+    Dividing,
     Learning,
     experiment_options,
     folds_option,
@@ -91,7 +92,7 @@ def command(
     predictions: str | None,
     keep: tuple[str, ...],
     probabilities: bool,
-    group: str | None,
+    dividing: Dividing,
     loss: str | None,
     verdict: Verdict,
     output: Output,
@@ -108,7 +109,7 @@ def command(
 
     verdict.parts_named(["crossval"])
     _check_predictions(predictions, bool(keep) or probabilities, repeats)
-    recipe, data, file = learning.open(source, reading, group, varied_columns(vary))
+    recipe, data, file = learning.open(source, reading, dividing, varied_columns(vary))
     check_probabilities(probabilities, data.class_attribute)
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, learning.costs, *recipe.files()], predictions)

@@ -6,6 +6,7 @@ import click
 
 from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import (
+    Dividing,
     Learning,
     experiment_options,
     folds_option,
@@ -54,7 +55,7 @@ def command(
     repeats: int,
     bias_variance: bool,
     resamples: int,
-    group: str | None,
+    dividing: Dividing,
     loss: str | None,
     output: Output,
     seed: int,
@@ -72,7 +73,7 @@ def command(
     counts = [] if sizes is None else expand(sizes)
     if not all(count.isdecimal() and int(count) for count in counts):
         raise click.UsageError(f"--sizes takes numbers of rows, such as 10,30,100, not {sizes!r}")
-    recipe, data = learning.read(source, reading, group, varied_columns(vary))
+    recipe, data = learning.read(source, reading, dividing, varied_columns(vary))
     output.protect([source, learning.costs, *recipe.files()])
     settings = grid(recipe, vary)
     note_spoilers(data, divided=True)

@@ -12,6 +12,7 @@ from mlcli.cli.options import (
     filter_option,
     group_option,
     jobs_option,
+    order_option,
     seed_option,
     together,
 )
@@ -25,6 +26,12 @@ if TYPE_CHECKING:
     from mlcli.model.decision import Decision
     from mlcli.model.model import Model
     from mlcli.model.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Dividing:
+    group: str | None
+    order: str | None
 
 
 @dataclass(frozen=True)
@@ -50,13 +57,13 @@ class Learning(Deciding):
         return replace(super().decision(), reweight=self.reweight)
 
     def read(
-        self, source: str, reading: "ReadOptions", group: str | None, naming: Iterable[str] = ()
+        self, source: str, reading: "ReadOptions", dividing: Dividing, naming: Iterable[str] = ()
     ) -> tuple["Recipe", "Dataset"]:
-        recipe, data, _ = self.open(source, reading, group, naming)
+        recipe, data, _ = self.open(source, reading, dividing, naming)
         return recipe, data
 
     def open(
-        self, source: str, reading: "ReadOptions", group: str | None, naming: Iterable[str] = ()
+        self, source: str, reading: "ReadOptions", dividing: Dividing, naming: Iterable[str] = ()
     ) -> tuple["Recipe", "Dataset", "OpenFile"]:
         """The recipe comes first, so that a mistake in it is reported before a long read."""
         from mlcli.evaluate.examples import examples_for
@@ -66,7 +73,7 @@ class Learning(Deciding):
         recipe = Recipe.parse(self.learner, self.filters, self.decision())
         file = open_file(source, reading)
         data = file.read(replace(reading, prefer_numeric_class=recipe.only_regression))
-        data = examples_for([recipe], data, group, naming)
+        data = examples_for([recipe], data, dividing.group, dividing.order, naming)
         return recipe.for_data(data), data, file
 
 
@@ -138,9 +145,14 @@ loss_option = click.option(
     help="The loss to report and select by.  [default: zero_one, cost with --costs, or squared]",
 )
 experiment_options = together(
-    group_option, loss_option, picture_options, seed_option, jobs_option, reading_options
+    bundle("dividing", Dividing, group=group_option, order=order_option),
+    loss_option,
+    picture_options,
+    seed_option,
+    jobs_option,
+    reading_options,
 )
-"""What every command that fits and scores takes: `group`, `loss`, `output`, `seed`, `reading`."""
+"""For each command that fits and scores: `dividing`, `loss`, `output`, `seed` and `reading`."""
 model_output_option = click.option(
     "-o", "--output", "model_file", metavar="MODEL", help="Save the model in this file."
 )

@@ -57,6 +57,11 @@ jobs_option = click.option(
 group_option = click.option(
     "--group", metavar="COLUMN", help="Keep together the rows that share this column's value."
 )
+order_option = click.option(
+    "--order",
+    metavar="COLUMN",
+    help="Hold out later rows only, by this column of numbers or dates.",
+)
 filter_option = click.option(
     "-f",
     "--filter",

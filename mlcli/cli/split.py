@@ -5,7 +5,7 @@ from itertools import chain
 
 import click
 
-from mlcli.cli.options import example, group_option, jobs_option, seed_option
+from mlcli.cli.options import example, group_option, jobs_option, order_option, seed_option
 from mlcli.cli.output import Output, output_options
 from mlcli.cli.reading import reading_options
 from mlcli.cli.writing import lossy_option, to_option
@@ -34,6 +34,7 @@ MOST_FOLDS = 10_000
     help="Write the folds of crossval, as PREFIX.fold1.train.arff, PREFIX.fold1.test.arff, ...",
 )
 @group_option
+@order_option
 @seed_option
 @to_option("that of DATA")
 @lossy_option
@@ -46,6 +47,7 @@ def command(
     ratios: str | None,
     fold_count: int | None,
     group: str | None,
+    order: str | None,
     seed: int,
     to: Format | None,
     lossy: bool,
@@ -54,7 +56,7 @@ def command(
 ) -> None:
     """Write PREFIX.train.arff, PREFIX.validation.arff and PREFIX.test.arff (or as DATA is).
 
-    The rows are shuffled, and each part gets its share of every class.
+    The rows are shuffled, and each part gets its share of every class; --order cuts in time.
     """
     from mlcli.core.arrays import Ints
     from mlcli.core.folds import folds, parse_ratios, parts
@@ -69,11 +71,13 @@ def command(
     shares = parse_ratios("50/25/25" if ratios is None else ratios)
     file = open_file(source, reading)
     data = file.read(reading)
-    grouped = data.grouped_by(group)
+    grouped = data.grouped_by(group).ordered_by(order)
     if fold_count:
         names = fold_names(fold_count)
         rows: Iterable[Ints] = chain.from_iterable(folds(grouped, fold_count, seed))
         disjoint = [test for _, test in folds(grouped, fold_count, seed)]
+        if order is not None:
+            disjoint.append(next(folds(grouped, fold_count, seed))[0])
     else:
         names = ["train", "validation", "test"] if len(shares) == 3 else ["train", "test"]
         rows = disjoint = parts(grouped, shares, seed)

@@ -6,6 +6,7 @@ import click
 
 from mlcli.cli.grids import scheduler_option
 from mlcli.cli.learning import (
+    Dividing,
     Learning,
     experiment_options,
     learning_options,
@@ -65,7 +66,7 @@ def command(
     validation: str | None,
     test: str | None,
     split: str | None,
-    group: str | None,
+    dividing: Dividing,
     loss: str | None,
     verdict: Verdict,
     output: Output,
@@ -83,7 +84,7 @@ def command(
 
     if axes is not None and not output.files():
         raise click.UsageError("--axes says what to draw, so it needs --plot or --report")
-    recipe, data = learning.read(source, reading, group, [axes or ""])
+    recipe, data = learning.read(source, reading, dividing, [axes or ""])
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, validation, test, learning.costs, *recipe.files()], model_file)
     given = read_held_out(validation, test, reading, data)

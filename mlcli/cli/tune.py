@@ -6,6 +6,7 @@ import click
 
 from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import (
+    Dividing,
     Learning,
     experiment_options,
     folds_option,
@@ -54,7 +55,7 @@ def command(
     repeats: int,
     show_test: bool,
     model_file: str | None,
-    group: str | None,
+    dividing: Dividing,
     loss: str | None,
     verdict: Verdict,
     output: Output,
@@ -74,7 +75,7 @@ def command(
 
     if repeats > 1 and folds is None:
         raise click.UsageError("--repeats repeats a cross-validation, so it needs --folds")
-    recipe, data = learning.read(source, reading, group, varied_columns(vary))
+    recipe, data = learning.read(source, reading, dividing, varied_columns(vary))
     settings = grid(recipe, vary)
     files = [file for setting in settings for file in setting.recipe.files()]
     output.protect([source, validation, test, learning.costs, *files], model_file)

@@ -96,6 +96,13 @@ def stack(first: Dataset, second: Dataset) -> Dataset:
             column = cells[index] if isinstance(cells, np.ndarray) else cells.column(index)
             column[len(first) :] += len(attribute.values)
     both = first.with_columns(attributes, cells, first.class_index)
+    # Rows from another file belong to no group, and come later.
+    if first.groups is not None:
+        groups = np.full(len(second), np.nan) if second.groups is None else second.groups
+        both.groups = np.concatenate([first.groups, groups])
+    if first.order is not None:
+        later = first.order.max(initial=0) + 1 + np.arange(len(second))
+        both.order = np.concatenate([first.order, later if second.order is None else second.order])
     return both.reweighted(np.concatenate([first.weights, second.weights]))
 
 

@@ -29,7 +29,7 @@ class Dataset:
 
     `class_index` is None for data with no class. `name` is the relation's name, and `source` the
     file to blame in a message. Rows with the same number in `groups` are never divided between
-    training and testing.
+    training and testing. With an `order`, which is each row's time, only later rows are held out.
 
     The cells may be given as a `SparseTable`, which is then `sparse`. Asking such data for
     `cells`, `shared_cells` or `features` makes them dense, within the limit on cells.
@@ -53,6 +53,7 @@ class Dataset:
         self.source = source
         self.reading = reading or Reading()
         self.groups: Floats | None = None
+        self.order: Floats | None = None
         # A subset shares these cells and lists its rows, so that a fold costs no copy.
         self._shared: Floats | None = None
         self.sparse: SparseTable | None = None
@@ -230,6 +231,7 @@ class Dataset:
         subset._cells = None
         subset._target = None if self._target is None else self._target[rows]
         subset.groups = None if self.groups is None else self.groups[rows]
+        subset.order = None if self.order is None else self.order[rows]
         return subset
 
     def reweighted(self, weights: Floats) -> "Dataset":
@@ -278,7 +280,7 @@ class Dataset:
             source=self.source,
             reading=self.reading if same else replace(self.reading, columns=()),
         )
-        changed.groups = self.groups
+        changed.groups, changed.order = self.groups, self.order
         return changed
 
     def replacing(self, columns: Sequence[int], cells: Floats) -> "Dataset":
@@ -322,6 +324,35 @@ class Dataset:
         grouped = self.without([index])
         grouped.groups = self.column(index)
         return grouped
+
+    def ordered_by(self, column: str | int | None) -> "Dataset":
+        """This column gives the `order`, and is still an attribute."""
+        if column is None:
+            return self
+        if self.groups is not None:
+            raise UsageError("give --order or --group, not both: a cut in time may divide a group")
+        index = self.find(column, "order")
+        attribute, times = self.attributes[index], self.column(index)
+        if index == self.class_index:
+            raise UsageError("the class cannot be the order: each fold would test unseen answers")
+        if missing := np.count_nonzero(np.isnan(times)):
+            raise self.error(
+                f"--order needs every row's time, but {attribute.name!r} is missing in {missing} "
+                f"of the {len(self)} rows, first in row {np.isnan(times).argmax() + 1}"
+            )
+        if not attribute.is_number:
+            try:
+                times = np.array(attribute.values, np.float64)[times.astype(np.intp)]
+            except ValueError:
+                times = np.array([np.nan])
+            if np.isnan(times).any():
+                raise self.error(
+                    f"--order needs numbers or dates, but {attribute.name!r} is {attribute.type}; "
+                    "if it holds dates, give their --date-format"
+                )
+        ordered = self._twin()
+        ordered.order = times
+        return ordered
 
     def _keeping_numbers(self, columns: Sequence[int]) -> "Dataset":
         chosen = self.select(columns)

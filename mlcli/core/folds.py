@@ -1,4 +1,4 @@
-"""Dividing rows into folds and parts. Without groups, the folds are WEKA's."""
+"""Dividing rows into folds and parts. Without groups or an order, the folds are WEKA's."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -54,17 +54,25 @@ def deal(data: Dataset, rows: Ints, count: int) -> list[Ints]:
 
 
 def held_out_folds(data: Dataset, count: int, random: Random) -> list[Ints]:
-    """The test rows of each fold: stratified, and with each group in one fold."""
+    """The test rows of each fold: stratified, and with each group in one fold.
+
+    With an order they are blocks of time, of which only the last may be held out from the rest.
+    """
     if count < 2:
         raise UsageError("cross-validation needs at least 2 folds")
     if count > len(data):
         raise data.error(f"{count} folds need at least {count} rows, but there are {len(data)}")
+    if data.order is not None:
+        return parts(data, [1.0] * count, 0)
     if data.groups is None:
         return deal(data, shuffled(len(data), random), count)
     return _pack_groups(data, [1.0] * count, random)
 
 
 def folds(data: Dataset, count: int, seed: int) -> Iterator[Fold]:
+    if data.order is not None:
+        yield from _forward_folds(data, count)
+        return
     random = Random(seed)
     tests = held_out_folds(data, count, random)
     everything = np.concatenate(tests)
@@ -74,6 +82,32 @@ def folds(data: Dataset, count: int, seed: int) -> Iterator[Fold]:
         random.shuffle(train)
         start += len(test)
         yield train, test
+
+
+def _forward_folds(data: Dataset, count: int) -> Iterator[Fold]:
+    """Cut time into `count + 1` blocks, and test each but the first after all those before it."""
+    size = len(data) // (count + 1)
+    blocks = _cut_in_time(data, (len(data) - size * np.arange(count, 0, -1)).tolist())
+    for tested in range(1, len(blocks)):
+        yield np.concatenate(blocks[:tested]), blocks[tested]
+
+
+def _cut_in_time(data: Dataset, cuts: Sequence[int]) -> list[Ints]:
+    """The rows by time, in blocks. Each cut moves to the nearest place where the time changes."""
+    assert data.order is not None
+    rows = np.argsort(data.order, kind="stable").astype(np.int32)
+    times = data.order[rows]
+    changes = row_numbers(times[1:] != times[:-1]) + 1
+    if len(changes) < len(cuts):
+        raise data.error(
+            f"{len(cuts) + 1} blocks of time need as many different times, "
+            f"but there are {group_count(data)}"
+        )
+    nearest = np.searchsorted((changes[1:] + changes[:-1]) / 2, cuts)
+    # No two cuts may fall together, so each must leave room for those before and after it.
+    before = np.arange(len(cuts))
+    room = np.maximum.accumulate(nearest - before).clip(0, len(changes) - len(cuts))
+    return np.split(rows, changes[room + before])
 
 
 def parse_ratios(ratios: str | Sequence[float]) -> list[float]:
@@ -90,11 +124,16 @@ def parse_ratios(ratios: str | Sequence[float]) -> list[float]:
 
 
 def parts(data: Dataset, ratios: Sequence[float], seed: int) -> list[Ints]:
-    """Shuffled, stratified parts whose sizes follow `ratios`. Each row is in exactly one."""
+    """Shuffled, stratified parts whose sizes follow `ratios`. Each row is in exactly one.
+
+    With an order, the parts follow each other in time instead.
+    """
     random = Random(seed)
+    ends = np.floor(np.cumsum([0, *ratios]) / sum(ratios) * len(data) + 0.5).astype(int)
+    if data.order is not None:
+        return _cut_in_time(data, ends[1:-1].tolist())
     if data.groups is not None:
         return _pack_groups(data, ratios, random)
-    ends = np.floor(np.cumsum([0, *ratios]) / sum(ratios) * len(data) + 0.5).astype(int)
     sizes = np.diff(ends)
     if not sizes.all():
         raise data.error(f"{len(data)} rows are too few to give every part of the split one")
@@ -117,7 +156,15 @@ def group_numbers(data: Dataset) -> Ints:
 
 
 def group_count(data: Dataset) -> int:
+    """Into how many parts the rows can be divided, since a group or a time stays in one."""
+    if data.order is not None:
+        return len(np.unique(data.order, return_counts=True)[0])
     return int(group_numbers(data).max(initial=-1)) + 1
+
+
+def most_folds(data: Dataset) -> int:
+    """With an order, the earliest rows cannot be tested."""
+    return group_count(data) - (data.order is not None)
 
 
 def _pack_groups(data: Dataset, ratios: Sequence[float], random: Random) -> list[Ints]:

@@ -28,6 +28,7 @@ class Plan:
     folds: int | str
     seeds: tuple[int, ...]
     grouped: bool = False
+    ordered: bool = False
 
     @staticmethod
     def of(data: Dataset, folds: int | str = 10, repeats: int = 1, seed: int = 1) -> "Plan":
@@ -36,7 +37,11 @@ class Plan:
             raise UsageError(f"folds must be a whole number from 2, or loo, not {folds!r}")
         if repeats < 1:
             raise UsageError(f"repeats must be at least 1, not {repeats}")
-        plan = Plan(folds, (seed,), data.groups is not None)
+        plan = Plan(folds, (seed,), data.groups is not None, data.order is not None)
+        if plan.ordered and folds == "loo":
+            raise UsageError("leave-one-out trains on later rows, so --order needs --folds K")
+        if plan.ordered and repeats > 1:
+            raise UsageError("--order gives the same folds every time, so leave out --repeats")
         if repeats == 1 or folds == "loo":
             return plan
         first_seeds: dict[int, int] = {}
@@ -65,7 +70,14 @@ class Plan:
         for seed in self.seeds:
             yield from folds(data, self.fold_count(data), seed)
 
+    def test_to_train(self, data: Dataset) -> float:
+        """The test rows of a fold over the training rows of the average fold."""
+        count = self.fold_count(data)
+        return 2 / (count + 1) if self.ordered else 1 / (count - 1)
+
     def describe(self) -> str:
+        if self.ordered:
+            return f"{self.folds}-fold forward"
         unit = "group" if self.grouped else "row"
         once = f"leave-one-{unit}-out" if self.folds == "loo" else f"{self.folds}-fold"
         return once if self.repeats == 1 else f"{self.repeats} times {once}"

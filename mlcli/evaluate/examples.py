@@ -8,11 +8,15 @@ from mlcli.model.recipe import Recipe
 
 
 def examples_for(
-    recipes: Sequence[Recipe], data: Dataset, group: str | int | None, naming: Iterable[str] = ()
+    recipes: Sequence[Recipe],
+    data: Dataset,
+    group: str | int | None,
+    order: str | int | None = None,
+    naming: Iterable[str] = (),
 ) -> Dataset:
     """Without the `group` column and row counters. `naming` lists columns that options name."""
     named = [listed for recipe in recipes for listed in recipe.column_lists()]
-    data = without_counters(data.grouped_by(group), [*named, *naming])
+    data = without_counters(data.grouped_by(group).ordered_by(order), [*named, *naming])
     if not any(each.filters or (each.chosen and each.chosen.takes_strings) for each in recipes):
         note_unique_labels(data)
     return data

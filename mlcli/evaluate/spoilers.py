@@ -62,8 +62,8 @@ def _copied_rows(data: Dataset) -> int:
     In coarse data rows repeat by chance, but then they also nearly repeat. Copies stand alone.
     """
     hashes, rows = row_hashes(data), np.arange(len(data), dtype=np.int32)
-    if data.groups is not None:
-        pairs = hashes ^ np.nan_to_num(data.groups, nan=-1).view(np.int64)
+    if (together := data.groups if data.order is None else data.order) is not None:
+        pairs = hashes ^ np.nan_to_num(together, nan=-1).view(np.int64)
         rows = np.unique(pairs, return_index=True)[1].astype(np.int32)
     ordered = np.sort(hashes[rows])
     copies = int(np.count_nonzero(ordered[1:] == ordered[:-1]))

@@ -119,7 +119,7 @@ def compare(
     for _ in recipes:
         standing, values = _scored(list(islice(results, folds)), plan, figure, recipes[0])
         if values is not None:
-            standing = _tested(standing, values, first, figure, 1 / (count - 1))
+            standing = _tested(standing, values, first, figure, plan.test_to_train(data))
         first = first if standings else values
         standings.append(standing)
     if standings[0].reason and not all(each.reason for each in standings):

@@ -89,8 +89,13 @@ def learning_curves(
 
 
 def _evenly_mixed(data: Dataset, shuffled_rows: Ints) -> Ints:
-    """The labelled rows, ordered so that every prefix has the classes in proportion."""
+    """The labelled rows, ordered so that every prefix has the classes in proportion.
+
+    With an order, every prefix is the latest rows instead.
+    """
     rows = shuffled_rows[data.is_labelled()[shuffled_rows]]
+    if data.order is not None:
+        return rows[::-1]
     if data.task == "regression":
         return rows
     labels = data.target[rows].astype(np.intp)

@@ -89,6 +89,10 @@ def crossval_report(
     title = task_line(evaluation.predictions.target, recipe.spec(), data_name)
     method = f"Error in {plan.describe()} cross-validation, seed {plan.seed}"
     blocks = [title, *score_blocks(scores, loss, method)]
+    if plan.ordered:
+        blocks.insert(
+            2, "Each fold is tested after its training rows; the earliest rows never are."
+        )
     if choices:
         blocks.append(Table(["setting", "folds"], choices.most_common(), "Chosen inside the folds"))
 

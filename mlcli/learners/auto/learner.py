@@ -8,7 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, collected_notes
-from mlcli.core.folds import Fold, folds, group_count
+from mlcli.core.folds import Fold, folds, group_count, most_folds
 from mlcli.core.learner import Context, Learner
 from mlcli.core.options import option
 from mlcli.core.progress import tracked
@@ -89,9 +89,16 @@ class Auto(Learner):
         weights = dict(zip(map(id, kept), blend_weights(errors).tolist(), strict=True))
         chosen = sorted((e for e in kept if weights[id(e)]), key=lambda each: -weights[id(each)])
         listed = [_candidate(each, tested, weights.get(id(each))) for each in tried]
+        if data.order is not None:
+            # No fold's model has seen the latest rows, which say most about what comes next.
+            for each in chosen:
+                each.models.clear()
+            everything = np.arange(len(data), dtype=np.int32)
+            chosen = _run(chosen, [(everything, everything[:1])], data, context)
+        copies = len(chosen[0].models)
         return Blend(
             tuple(model for each in chosen for model in each.models),
-            np.repeat([weights[id(each)] / len(divided) for each in chosen], len(divided)),
+            np.repeat([weights[id(each)] / copies for each in chosen], copies),
             tuple(sorted(listed, key=lambda each: (not each.complete, each.loss))),
             f"{len(divided)} folds of the training rows"
             if divided[1:]
@@ -101,8 +108,10 @@ class Auto(Learner):
     def _folds(self, data: Dataset, seed: int) -> list[Fold]:
         """As many of the folds as it takes to hold out enough rows to judge by."""
         enough = _ENOUGH_HELD_OUT * self.effort
-        count = min(max(FOLDS, min(int(len(data) / enough), 4 * FOLDS)), group_count(data))
+        count = min(max(FOLDS, min(int(len(data) / enough), 4 * FOLDS)), most_folds(data))
         wanted = int(np.ceil(count * enough / len(data)))
+        if data.order is not None:
+            return list(folds(data, count, seed))[::-1][:wanted]
         return [fold for _, fold in zip(range(wanted), folds(data, count, seed), strict=False)]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.core.folds import Fold, folds, group_count
+from mlcli.core.folds import Fold, folds, most_folds
 from mlcli.core.learner import Context, Schema
 from mlcli.core.options import option
 from mlcli.core.progress import tracked
@@ -97,7 +97,7 @@ class Stack(Composite):
         data, context = data.labelled(), Context(context.seed)
         self.prepare(data)
         combiner = None
-        if (count := min(self.folds, group_count(data))) > 1:
+        if (count := min(self.folds, most_folds(data))) > 1:
             combiner = self.base.fit(self._out_of_fold(data, count, context), context)
         return Stacked(tuple(each.fit(data, context) for each in self.of), combiner)
 

@@ -147,7 +147,7 @@ class Tree(Learner):
         data = data.labelled()
         if group_count(data) < self.prune_folds:
             return data, None
-        if self.compat == "weka" and data.groups is None:
+        if self.compat == "weka" and data.groups is None and data.order is None:
             *growing, held_out = deal(data, j48_dealing_order(len(data)), self.prune_folds)
         else:
             *growing, held_out = held_out_folds(data, self.prune_folds, Random(context.seed))

@@ -146,7 +146,8 @@ class RepTree(_Variant):
         if self.prune == "none" or group_count(data) < self.prune_folds:
             rows, held_out = shuffled(len(data), random), np.empty(0, np.int32)
         else:
-            held_out, *growing = held_out_folds(data, self.prune_folds, random)
+            growing = held_out_folds(data, self.prune_folds, random)
+            held_out = growing.pop(0 if data.order is None else -1)
             random.shuffle(rows := np.concatenate(growing))
         problem = WekaProblem(data)
         prior = self.prior / max(problem.classes, 1) if self.spread_prior else self.prior

@@ -21,14 +21,14 @@ _STEPS_PER_TASK = 5_000_000
 class Style:
     """A node regresses on the columns tested below it, and on all if it has `rows_per_column`.
 
-    A parent's model weighs as much as `smoothing` rows. If that `fades`, it is multiplied by the
-    ratio of the subtree's RMSE to that model's own, so that a clean step is not blurred.
+    A parent's model weighs as much as `smoothing` rows. Where the subtree's RMSE is under
+    `fades_below` times that model's, the weight falls with it, so that a clean step stays sharp.
     """
 
     linear: bool
     prunes: bool
     smoothing: float
-    fades: bool = True
+    fades_below: float = 0.3
     rows_per_column: float = 10
     ridge: float = 0.0
     ridge_per_row: float = 1e-9
@@ -97,8 +97,8 @@ class ModelTree:
             sign = AT_MOST if node == self._first[parent] else ABOVE
             premise.append(Test(int(self._column[parent]), sign, float(self._cut[parent])))
             pull, own = self._style.smoothing, self._own_loss[parent]
-            if self._style.fades and self._loss[parent] < own:
-                pull *= np.sqrt(self._loss[parent] / own)
+            if self._loss[parent] < (clean := self._style.fades_below**2 * own):
+                pull *= np.sqrt(self._loss[parent] / clean)
             if pull:
                 weight = self._weight[node]
                 model = (weight * model + pull * self._models[parent]) / (weight + pull)

@@ -19,7 +19,7 @@ def m5p_style(style: Style) -> Style:
     """Each node has WEKA's default LinearRegression, on the columns tested below it."""
     return replace(
         style,
-        fades=False,
+        fades_below=0.0,
         rows_per_column=np.inf,
         ridge=1e-8,
         ridge_per_row=0.0,

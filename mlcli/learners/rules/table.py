@@ -48,7 +48,7 @@ class Table(Learner):
         "A row without a cell gets the answer of all training rows, or of the nearest",
         choices=("prior", "nearest"),
     )
-    bins: int = option(10, "For a numeric class: the intervals per number", low=1, high=MAX_BINS)
+    bins: int = option(5, "For a numeric class: the intervals per number", low=1, high=MAX_BINS)
     folds: int | None = option(
         None, "The folds that judge a subset; none leaves one row out", low=2, advanced=True
     )

@@ -63,7 +63,7 @@ def decision_table(learner: Table, table: FittedTable, view: View) -> str:
 
 CLASSIFIER = Classifier(
     "weka.classifiers.rules.DecisionTable",
-    "table:memory=1,compat=weka",
+    "table:bins=10,memory=1,compat=weka",
     decision_table,
     (
         Value("-X", "folds", words={"1": None}),

@@ -12,7 +12,7 @@ from tables import numeric_table, table
 
 import mlcli
 from mlcli.core.learner import Context
-from mlcli.learners.rules.lengths import Lengths, Tally
+from mlcli.learners.rules.length_kernel import Lengths
 from mlcli.learners.rules.match_kernel import Matcher
 from mlcli.learners.rules.part import Part
 from mlcli.learners.rules.premises import Premises
@@ -52,12 +52,12 @@ def test_the_matcher_agrees_with_trying_every_rule(premises, common):
 
 
 def test_description_lengths_worked_by_hand():
-    lengths = Lengths(Tally(15, 4), possible_tests=16, rarity=0.5, checks_errors=True)
+    lengths = Lengths((15, 4), possible_tests=16, rarity=0.5, checks_errors=True)
     # 1 bit for the count, and 3 for each of the 2 tests in 16 that are there.
     assert lengths.of_rule(2) == pytest.approx((1 + 2 * 3 + 14 * math.log2(8 / 7)) / 2)
     # 4 bits for a count up to 15; 1 of 4 covered rows is wrong; 1 of the other 11 is missed.
     wrong, missed = 2 + 3 * math.log2(4 / 3), math.log2(11) + 10 * math.log2(11 / 10)
-    assert lengths.of_mistakes(Tally(4, 3)) == pytest.approx(4 + wrong + missed)
+    assert lengths.of_mistakes(4, 3) == pytest.approx(4 + wrong + missed)
 
 
 def planted(noise):

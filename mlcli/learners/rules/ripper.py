@@ -14,10 +14,10 @@ from mlcli.core.random_kernel import Random
 from mlcli.core.rounding import levelled
 from mlcli.learners.rules import ripper_weka
 from mlcli.learners.rules.decision_list import DecisionList
-from mlcli.learners.rules.lengths import Lengths, Tally
+from mlcli.learners.rules.length_kernel import Lengths
 from mlcli.learners.rules.match_kernel import Matcher
 from mlcli.learners.rules.premises import Premises, Test, dense
-from mlcli.learners.rules.ripper_class import RuleList, Tests
+from mlcli.learners.rules.ripper_class import RuleList, Tally, Tests
 from mlcli.learners.rules.ripper_kernel import RuleMaker, deal
 from mlcli.learners.tree.grow import Problem
 from mlcli.learners.tree.ranks import ranks_of

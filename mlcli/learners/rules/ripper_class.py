@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mlcli.core.arrays import Ints
-from mlcli.learners.rules.lengths import Lengths, Tally
+from mlcli.learners.rules.length_kernel import Lengths
 from mlcli.learners.rules.ripper_kernel import RuleMaker
 
 Tests = tuple[tuple[int, int, float], ...]
@@ -13,6 +13,13 @@ Tests = tuple[tuple[int, int, float], ...]
 
 _SURPLUS_BITS = 64
 _EPSILON = 1e-6
+
+
+class Tally(NamedTuple):
+    """The weight of some rows, and of those among them that belong to the class."""
+
+    weight: float
+    positive: float
 
 
 class Rule(NamedTuple):
@@ -52,13 +59,13 @@ class RuleList:
 
         The first is made from the `uncovered` rows as they were `dealt`.
         """
-        bits = least_bits = self.lengths.of_mistakes(Tally(0, 0))
+        bits = least_bits = self.lengths.of_mistakes(0, 0)
         while True:
             growing, pruning = self._parts(dealt)
             rule = self._rule(self._pruned(self._grown((), growing), pruning, by_accuracy=False))
             bits += self._relative_length([*self.rules, rule], len(self.rules))
             least_bits = min(least_bits, bits)
-            taken = self._tallies([*self.rules, rule])[-1]
+            taken = Tally(*self._tallies([*self.rules, rule])[-1])
             if (
                 bits - (least_bits + _SURPLUS_BITS) > _EPSILON
                 or taken.positive <= _EPSILON
@@ -131,14 +138,14 @@ class RuleList:
             later = range(first_later, len(kept))
             return self.lengths.thinned(_sizes(kept), self._tallies(kept), later)[1]
 
-        own = self.lengths.of_rule(len(rules[place].tests))
+        own: float = self.lengths.of_rule(len(rules[place].tests))
         return length(rules, place + 1) + own - length([*rules[:place], *rules[place + 1 :]], place)
 
     def _rule(self, tests: Tests) -> Rule:
         return Rule(tests, self.maker.covered(tests, self.rows))
 
-    def _tallies(self, rules: Sequence[Rule]) -> list[Tally]:
-        return [Tally(*each) for each in self.maker.tallies([rule.cover for rule in rules])]
+    def _tallies(self, rules: Sequence[Rule]) -> list[tuple[float, float]]:
+        return self.maker.tallies([rule.cover for rule in rules])
 
     def _tally(self, rows: Ints) -> Tally:
         return Tally(*self.maker.tallies([rows])[0])

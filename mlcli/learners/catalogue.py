@@ -31,6 +31,8 @@ LEARNERS: Catalogue[Learner] = Catalogue(
         "additive": "mlcli.learners.ensembles.additive:Additive",
         "vote": "mlcli.learners.ensembles.vote:Vote",
         "stack": "mlcli.learners.ensembles.stack:Stack",
+        "choose": "mlcli.learners.ensembles.choose:Choose",
+        "filtered": "mlcli.learners.ensembles.filtered:Filtered",
         "mlp": "mlcli.learners.mlp.learner:Mlp",
         "auto": "mlcli.learners.auto.learner:Auto",
     },

@@ -12,7 +12,7 @@ from mlcli.core.errors import UsageError, require
 from mlcli.core.learner import Context, Learner, Schema
 from mlcli.core.limits import check_cells
 from mlcli.core.options import OptionValue, compat_option, option, preset
-from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples, fit_with_seeds
+from mlcli.learners.ensembles.bootstrap import Bagged, OutOfBag, fit_on_samples, fit_with_seeds
 from mlcli.learners.ensembles.ensemble import as_shares
 from mlcli.learners.tree.bins import BINS, Bins
 from mlcli.learners.tree.grow import Problem, Sapling
@@ -28,27 +28,6 @@ from mlcli.learners.tree.walk_kernel import Walker
 MOST_ATTRIBUTES_SHOWN = 10
 _GAIN_ROWS_PER_TREE = 1000
 _ROWS_WORTH_BINS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class OutOfBag:
-    """The training rows' classes and weights, and the answers of the trees that never saw them.
-
-    A row that every tree saw has all-zero probabilities, or NaN for a number.
-    """
-
-    target: Floats
-    weights: Floats
-    answers: Floats
-
-    def check(self, classes: int) -> None:
-        rows = self.target.size
-        require(
-            self.target.shape == self.weights.shape == (rows,)
-            and self.answers.shape == ((rows, classes) if classes else (rows,))
-            and not (classes and ((self.target < 0) | (self.target >= classes)).any()),
-            "the out-of-bag answers do not fit the class",
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -227,14 +206,8 @@ class Forest(Learner):
         return self._scored(self._forest(trees, data, features), data, unseen)
 
     def _scored(self, forest: FittedForest, data: Dataset, unseen: Sequence[Bools]) -> FittedForest:
-        labelled = data.is_labelled()
-        asked = unseen if labelled.all() else [each[labelled] for each in unseen]
-        forest = replace(forest, out_of_bag=forest.out_of_bag_loss(data.labelled(), asked))
-        if not self.keep_out_of_bag:
-            return forest
-        votes, voters = forest.votes(data, unseen), np.sum(unseen, axis=0)
-        answers = as_shares(votes) if forest.classes else votes / np.where(voters, voters, np.nan)
-        return replace(forest, answers=OutOfBag(data.target, data.weights, answers))
+        loss, answers = forest.scored(data, unseen, self.keep_out_of_bag)
+        return replace(forest, out_of_bag=loss, answers=answers)
 
 
 def _mostly_zeros(data: Dataset) -> bool:

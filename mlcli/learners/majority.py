@@ -10,6 +10,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
+from mlcli.core.options import compat_option
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +57,14 @@ class Majority(Learner):
     def takes_strings(self) -> bool:
         return True
 
+    compat: str = compat_option("adds up the numbers in order, which moves the last digits")
+
     def fit(self, data: Dataset, context: Context) -> Constant:
         if data.task == "regression":
             data = data.labelled()
+            if self.compat == "weka":
+                sums = np.cumsum([data.weights * data.target, data.weights], axis=1)[:, -1]
+                return Constant(np.array(sums[0] / sums[1]))
             return Constant(np.array(np.average(data.target, weights=data.weights)))
         counts = data.class_weights() + 1
         return Constant(counts / counts.sum())

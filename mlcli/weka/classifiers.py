@@ -9,18 +9,30 @@ from mlcli.weka.flags import resolve, short_name
 if TYPE_CHECKING:
     from mlcli.weka.declaration import Classifier
 
-# Each class, with the native learner that it is built on. A wrapper has none of its own.
+# Each class, with the native learner whose models `-l` may show as that class's.
 _LEARNERS = {
+    "bayes.BayesNet": "bayes",
     "bayes.NaiveBayes": "bayes",
+    "bayes.NaiveBayesMultinomial": "bayes",
     "functions.LibSVM": "svm",
     "functions.LinearRegression": "linear",
     "functions.Logistic": "logistic",
     "functions.MultilayerPerceptron": "mlp",
     "functions.SMO": "svm",
     "functions.SMOreg": "svm",
+    "lazy.IB1": "",
     "lazy.IBk": "knn",
+    "meta.AdaBoostM1": "adaboost",
+    "meta.AdditiveRegression": "additive",
+    "meta.Bagging": "bag",
     "meta.CostSensitiveClassifier": "",
+    "meta.CVParameterSelection": "",
     "meta.FilteredClassifier": "",
+    "meta.LogitBoost": "additive",
+    "meta.MultiScheme": "choose",
+    "meta.Stacking": "stack",
+    "meta.Vote": "vote",
+    "misc.InputMappedClassifier": "",
     "rules.DecisionTable": "table",
     "rules.JRip": "ripper",
     "rules.M5Rules": "m5",

@@ -35,14 +35,21 @@ class Classify(Request, Job):
 
     @property
     def outputs(self) -> list[str]:
-        return [path for path in (self.flags.get("-d"), self.listing and self.listing.file) if path]
+        paths = [
+            *map(self.flags.get, ("-d", "-threshold-file")),
+            self.listing and self.listing.file,
+        ]
+        return [path for path in paths if path]
 
     def _fit(self, data: Dataset) -> Model:
         assert self.setup is not None
-        if self.setup.core.kind.only_labels and data.task == "regression":
+        if data.task not in self.setup.tasks:
+            needed = "nominal" if data.task == "regression" else "numeric"
             raise data.error(
-                f"{self.flags.owner} needs a nominal class, but {data.class_attribute.name!r} is "
-                "numeric; choose another with -c, or convert it with NumericToNominal"
+                f"{self.flags.owner} needs a {needed} class, but {data.class_attribute.name!r} is "
+                f"{data.class_attribute.type}; choose another with -c"
+                + ", or convert it with NumericToNominal"
+                * (needed == "nominal")
             )
         return self.recipe.fit(data, self.setup.seed)
 
@@ -56,8 +63,15 @@ class Classify(Request, Job):
         return load(self.flags.given["-l"])
 
     @cached_property
+    def known(self) -> Dataset:
+        """The training rows or, under `-l`, just their columns."""
+        return self.training if self.setup else self.model.blank_rows(0)
+
+    @cached_property
     def test(self) -> Dataset:
-        known = self.training if self.setup else self.model.blank_rows(0)
+        known = self.known
+        if self.kind.test_reader:
+            return self.kind.test_reader(self.flags, known)
         test = read_like(self.flags.given["-T"], known.attributes)
         if not self.setup and "-c" in self.flags:
             column = find_column(
@@ -74,7 +88,7 @@ class Classify(Request, Job):
     def costs(self) -> Costs | None:
         if "-m" not in self.flags:
             return None
-        target = self.training.class_attribute if self.setup else self.model.target
+        target = self.known.class_attribute
         return costs_for(read_matrix(self.flags.given["-m"]), target)
 
     def trials(self, method: str) -> list[Trial]:
@@ -90,6 +104,7 @@ class Classify(Request, Job):
     def run(self) -> Output:
         # A bad file should be reported before the work, and reading is no part of the times.
         _ = self.setup and self.training, self.costs, "-T" in self.flags and self.test
+        _ = "-threshold-file" in self.flags and self.threshold_label
         files: dict[str, Callable[[], list[bytes]]] = {}
         if "-g" in self.flags:
             if self.setup:
@@ -110,7 +125,29 @@ class Classify(Request, Job):
             from mlcli.model.file import model_bytes
 
             files[self.flags.given["-d"]] = lambda: model_bytes(self.model)
-        return Output.of(text, files)
+        if self.kind.preamble:
+            text = self.kind.preamble(self.flags, self.known, self.method, self.folds) + text
+        output = Output.of(text, files)
+        if path := self.flags.get("-threshold-file"):
+            from mlcli.weka.thresholds import curve_writer, threshold_curve
+
+            tested = Predictions.join([trial.predictions for trial in self.tested])
+            curve = threshold_curve(tested, self.threshold_label)
+            output = Output([(path, curve_writer(curve, path)), *output.writers])
+        return output
+
+    @cached_property
+    def tested(self) -> list[Trial]:
+        return self.trials(self.method)
+
+    @cached_property
+    def threshold_label(self) -> int:
+        from mlcli.weka.thresholds import label_number
+
+        target = self.known.class_attribute
+        if not target.is_nominal:
+            raise self.flags.error("-threshold-file needs a nominal class")
+        return label_number(target, self.flags.get("-threshold-label"))
 
     def _rows(self, method: str | None = None) -> str:
         method = method or self.method
@@ -137,7 +174,7 @@ class Classify(Request, Job):
         if method in ("training", "test"):
             _ = self.model
         start = perf_counter()
-        trials = self.trials(method)
+        trials = self.tested if method == self.method else self.trials(method)
         if method == "folds":
             stratified = self.training.task == "classification"
             title = "Stratified cross-validation" if stratified else "Cross-validation"
@@ -151,6 +188,7 @@ class Classify(Request, Job):
             Predictions.join(priors) if priors else None,
             self.costs,
             by_class="-do-not-output-per-class-statistics" not in self.flags,
+            complexity="-k" in self.flags,
         )
         return f"{head}\n\n{figures}"
 

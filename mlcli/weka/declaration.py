@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.core.limits import MAX_NESTING
 from mlcli.learners.pipeline import Pipeline
@@ -45,7 +46,7 @@ class Holds(Flag):
         return tuple(held_setup([*split_words(text), *after], flags, depth) for text in texts)
 
     def member(self, setup: Setup) -> Pipeline:
-        kept = setup.draws and (setup.kind.keeps_seed or not self.reseeds)
+        kept = setup.draws and (setup.keeps_seed or not self.reseeds)
         return replace(setup.pipeline, seed=setup.seed if kept else None)
 
 
@@ -74,6 +75,8 @@ class Classifier:
     check: Callable[[Flags], None] | None = None
     finish: Callable[[Setup], Setup] | None = None
     graph: Printer | None = None
+    after_training: Callable[[Any, View], Setup] | None = None
+    """From the predictor, the flags that WEKA lists once training has changed some."""
     decimals: int = 2
     """The default of `-num-decimal-places`."""
     only_labels: bool = False
@@ -82,7 +85,12 @@ class Classifier:
     keeps_seed: bool = False
     """It has a seed that Bagging, AdaBoostM1 and FilteredClassifier do not replace."""
     takes_weights: bool = True
+    only_numbers: bool = False
     outermost: bool = False
+    preamble: Callable[[Flags, Dataset, str, int], str] | None = None
+    """What comes before the report, given the training rows, the method and the folds."""
+    test_reader: Callable[[Flags, Dataset], Dataset] | None = None
+    """Reads `-T` for a model of such training rows, in place of the usual match by name."""
 
     @cached_property
     def all_flags(self) -> list[Flag]:

@@ -9,6 +9,7 @@ from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
+from mlcli.core.errors import note
 from mlcli.core.predictions import Predictions
 from mlcli.weka.files import DECIMALS
 from mlcli.weka.filters import by_position, range_text
@@ -52,15 +53,16 @@ class Listing:
 
     @staticmethod
     def of(general: Flags) -> "Listing | None":
-        general.exclusive("-p", "-classifications")
         if "-distribution" in general and "-p" not in general:
             raise general.error("-distribution needs -p, or a place inside -classifications")
-        if "-p" in general:
-            flags = general
-        elif "-classifications" in general:
+        if "-classifications" in general:
+            if general.given.get("-p", "0") != "0" or "-distribution" in general:
+                note("-p has no effect beside -classifications; put it inside that flag's value")
             name, *words = split_words(general.given["-classifications"])
             name = resolve(name, _FORMATS, "output format")
             flags = Flags.parse(name, words, _FORMATS[name])
+        elif "-p" in general:
+            flags = general
         else:
             return None
         return Listing(
@@ -97,6 +99,9 @@ class Listing:
         else:
             if self.distribution and predictions.probabilities is not None:
                 heads += [""] * (predictions.probabilities.shape[1] - 1)
+            if self.columns and not shown:
+                # A range that holds only the class leaves an empty column.
+                names, values = [""], [[""] * len(numbers)]
             rows = [[*heads, *names], *zip(*columns, *values, strict=True)]
             lines = map(self.separator.join, rows)
         return "".join(f"{line}\n" for line in lines)
@@ -154,7 +159,7 @@ class Listing:
     ) -> Iterator[str]:
         head = f"{heads[0]:>9} {heads[1]:>10} {heads[2]:>10} "
         head += " ".join(heads[3:]) if len(heads) > 4 else f"{heads[3]:>10}"
-        yield head + (f" ({','.join(names)})" if names else "")
+        yield head + (f" ({','.join(names)})" if self.columns else "")
         extras = [f"({','.join(row)})" for row in zip(*values, strict=True)] or [""] * len(
             columns[0]
         )

@@ -58,6 +58,4 @@ def model_graph(model: Model, setup: Setup | None) -> str:
     view = view_of(model, setup)
     check_drawable(view.setup if view else None)
     assert view is not None
-    graph = view.setup.core.kind.graph
-    assert graph is not None
-    return graph(model.learner, model.predictor, replace(view, setup=view.setup.core)) + "\n"
+    return view.drawn() + "\n"

@@ -15,12 +15,15 @@ GENERAL = {
     **{"-split-percentage": "X", "-preserve-order": "", "-d": "MODEL", "-l": "MODEL", "-o": ""},
     **{"-v": "", "-i": "", "-do-not-output-per-class-statistics": "", "-m": "FILE"},
     **{"-p": "COLUMNS", "-distribution": "", "-classifications": '"FORMAT FLAGS"', "-g": ""},
+    **{"-k": "", "-threshold-file": "FILE", "-threshold-label": "LABEL"},
+    **{"-force-batch-training": "", "-clean-up": ""},
 }
 
 
 class Request:
     def __init__(self, name: str, words: Sequence[str]) -> None:
         kind = classifier_named(name)
+        self.kind = kind
         flags = self.flags = Flags.parse(name, words, GENERAL | kind.arguments)
         self.own_words = [
             word
@@ -42,7 +45,14 @@ class Request:
         flags = self.flags
         flags.exclusive("-t", "-l")
         flags.exclusive("-T", "-split-percentage")
-        flags.exclusive("-g", "-p", "-classifications")
+        for listing in "-p", "-classifications":
+            flags.exclusive("-g", listing)
+        for other in "-g", "-p", "-classifications":
+            flags.exclusive("-threshold-file", other)
+        if "-threshold-label" in flags:
+            flags.need("-threshold-file", "the file for -threshold-label")
+        if not flags.given.get("-threshold-file", ".csv").lower().endswith((".arff", ".csv")):
+            raise flags.error("-threshold-file must end in .arff or .csv")
         if "-l" in flags:
             flags.need("-T", "the test file")
             if self.own_words:

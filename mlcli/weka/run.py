@@ -1,5 +1,6 @@
 """From a class's name to the job that it stands for, and from the job to its output."""
 
+import re
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -39,6 +40,11 @@ def run(words: Sequence[str], explain: bool) -> None:
     if not words or words[0].startswith("-"):
         found = f", not {words[0]}; Java's own flags have no place here" if words else ""
         raise UsageError(f"the name of a WEKA class must come first{found}")
+    if re.search(r"\b(clusterers|associations)\.|^(SimpleKMeans|EM|Apriori|FPGrowth)$", words[0]):
+        raise UsageError(
+            f"{words[0]} is not supported: clustering and association rules are outside mlcli, "
+            "which is for supervised learning"
+        )
     name = resolve(words[0], JOBS)
     module, _, job_class = JOBS[name].partition(":")
     try:

@@ -98,6 +98,16 @@ class Value(Flag):
         return [self.name, word or self.text(value)] if self.when(options) else []
 
 
+class Percent(Value):
+    def read(self, text: str, flags: Flags) -> Options:
+        return {self.option: flags.number(self.name, 100, 1, 100) / 100}
+
+    def spell(self, options: Options) -> list[str]:
+        return [self.name, f"{100 * float(options[self.option] or 0):.0f}"] * bool(
+            self.when(options)
+        )
+
+
 def as_double(value: OptionValue) -> str:
     return in_full(float(value or 0))
 

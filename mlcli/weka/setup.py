@@ -1,18 +1,19 @@
 """A classifier as it was asked for, with those nested in it, and what its printer may look at."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.core.dataset import Dataset
+from mlcli.core.dataset import Dataset, Task
 from mlcli.core.learner import Learner, Schema
 from mlcli.learners.pipeline import Chain, Fitted, Pipeline
 from mlcli.model.decision import Costs, Decision
 from mlcli.model.recipe import Recipe
-from mlcli.weka.filters import on_columns
+from mlcli.weka.filters import by_position, on_columns
 from mlcli.weka.flags import Flags, join_words
 from mlcli.weka.scheme import Options
 
@@ -35,6 +36,8 @@ class Setup:
     held: Mapping[str, tuple["Setup", ...]] = field(default_factory=dict)
     costs: Floats | None = None
     reweight: bool = False
+    reseeds: bool = False
+    """A FilteredClassifier that derives seeds, and so is the native `filtered`."""
 
     @property
     def learner(self) -> Learner:
@@ -52,9 +55,21 @@ class Setup:
     @property
     def draws(self) -> bool:
         """Whether it has a use for its seed."""
-        if not self.kind.recipe:
+        if not (self.kind.recipe or self.reseeds):
             return self.inner.draws
         return any("seed" in flag.controls for flag in self.kind.flags)
+
+    @property
+    def keeps_seed(self) -> bool:
+        return self.kind.keeps_seed if self.kind.recipe or self.reseeds else self.inner.keeps_seed
+
+    @property
+    def tasks(self) -> set[Task]:
+        """The kinds of class that WEKA's own checks allow, where the native ones allow more."""
+        if self.kind.only_labels or self.kind.only_numbers:
+            return {"classification" if self.kind.only_labels else "regression"}
+        both: set[Task] = {"classification", "regression"}
+        return both.intersection(*(each.tasks for held in self.held.values() for each in held))
 
     def recipe(self, data: Dataset) -> Recipe:
         decision = Decision()
@@ -63,7 +78,12 @@ class Setup:
 
             decision = Decision(costs_for(self.costs, data.class_attribute), None, self.reweight)
         filters = tuple(on_columns(step, data.names) for step in self.pipeline.filters)
-        return Recipe(self.learner, filters, decision, literal=True)
+        ranges = {
+            name: by_position(str(columns), data.names)
+            for name, columns in self.learner.options().items()
+            if columns and name.endswith(".columns")
+        }
+        return Recipe(self.learner.with_options(ranges), filters, decision, literal=True)
 
     def words(self) -> list[str]:
         """The flags as WEKA lists them, defaults and all."""
@@ -113,8 +133,27 @@ class View:
 
     def member(self, setup: Setup, fitted: Fitted, schema: Schema | None = None) -> str:
         """The text of a classifier that this one holds, which by default sees the same columns."""
-        given = self.fitted.chain.filtered(self.given) if schema is None else blank(schema)
-        return View(setup, fitted, given, self.relation).text()
+        return self.into(setup, fitted, schema).text()
+
+    def into(self, setup: Setup, fitted: Fitted, schema: Schema | None = None) -> "View":
+        return View(setup, fitted, blank(schema or self.schema), self.relation)
+
+    def members(self, flag: str, fitted: Iterable[Fitted]) -> list[str]:
+        """The texts of the classifiers of `flag`. A single one stands for every member."""
+        pairs = zip(cycle(self.setup.held[flag]), fitted)
+        return [self.member(setup, each) for setup, each in pairs]
+
+    def trained(self) -> Setup:
+        listed = self.setup.kind.after_training
+        return listed(self.fitted.predictor, self) if listed else self.setup
+
+    def drawn(self) -> str:
+        assert self.setup.kind.graph is not None
+        return self.setup.kind.graph(self.fitted.learner, self.fitted.predictor, self)
+
+    def unwrapped(self) -> "View":
+        """What the classifier has inside a wrapper that leaves the model as it is."""
+        return replace(self, setup=self.setup.inner)
 
     def past_filters(self, count: int) -> "View":
         """What the classifier behind the first `count` native filters has."""

@@ -38,10 +38,14 @@ def _line(name: str, figure: float, end: str = "") -> str:
 
 
 def statistics(
-    predictions: Predictions, prior: Predictions | None, costs: Costs | None, by_class: bool
+    predictions: Predictions,
+    prior: Predictions | None,
+    costs: Costs | None,
+    by_class: bool,
+    complexity: bool = False,
 ) -> str:
     """`prior` is what ZeroR said of the same rows, where the training data is known."""
-    text = "".join(f"{line}\n" for line in _summary(predictions, prior, costs))
+    text = summary_text(predictions, prior, costs, complexity)
     if predictions.target.is_number:
         return text
     answered = Classification(predictions.take(row_numbers(~np.isnan(predictions.predicted))))
@@ -49,8 +53,48 @@ def statistics(
     return "\n\n".join([text, *("".join(f"{line}\n" for line in table) for table in tables)])
 
 
+def summary_text(
+    predictions: Predictions, prior: Predictions | None, costs: Costs | None, complexity: bool
+) -> str:
+    return "".join(f"{line}\n" for line in _summary(predictions, prior, costs, complexity))
+
+
+def _complexity(predictions: Predictions, prior: Predictions) -> Iterator[str]:
+    """Kononenko and Bratko's information score, and the bits that code the actual labels."""
+    labelled = ~np.isnan(predictions.actual)
+    answered = np.flatnonzero(labelled & ~np.isnan(predictions.predicted))
+    weights, actual = predictions.weights[answered], predictions.actual[answered].astype(np.intp)
+
+    def of_actual(probabilities: Floats | None) -> Floats:
+        assert probabilities is not None
+        # A label that training never had has no column.
+        padded = np.pad(probabilities, [(0, 0), (0, len(predictions.target.values))])
+        return np.asarray(np.maximum(padded[answered, actual], 5e-324))
+
+    def line(name: str, bits: float, weight: float) -> str:
+        return _line(name, bits, f" bits{aligned(bits / weight, 12, 4)} bits/instance")
+
+    p, q, total = (
+        of_actual(predictions.probabilities),
+        of_actual(prior.probabilities),
+        weights.sum(),
+    )
+    everything = predictions.weights[labelled].sum()
+    with np.errstate(all="ignore"):
+        gains = np.where(p >= q, np.log2(p) - np.log2(q), np.log2(1 - q) - np.log2(1 - p))
+        score, order_0, scheme = ((weights * x).sum() for x in (gains, -np.log2(q), -np.log2(p)))
+        lines = [
+            _line("K&B Relative Info Score", 100 * score / total / (order_0 / everything), " %"),
+            line("K&B Information Score", score, total),
+            line("Class complexity | order 0", order_0, everything),
+            line("Class complexity | scheme", scheme, total),
+            line("Complexity improvement     (Sf)", order_0 - scheme, total),
+        ]
+    return iter(lines)
+
+
 def _summary(
-    predictions: Predictions, prior: Predictions | None, costs: Costs | None
+    predictions: Predictions, prior: Predictions | None, costs: Costs | None, complexity: bool
 ) -> Iterator[str]:
     labelled = ~np.isnan(predictions.actual)
     total = float(predictions.weights[labelled].sum())
@@ -68,6 +112,8 @@ def _summary(
         if costs:
             yield _line("Total Cost", figures.total_cost)
             yield _line("Average Cost", figures.cost)
+        if complexity and prior is not None:
+            yield from _complexity(predictions, prior)
     rejected = labelled & np.isnan(predictions.predicted)
     if total:
         answered = row_numbers(labelled & ~rejected)

@@ -45,7 +45,7 @@ def correct(run):
         ("-Xmx1g J48 -t @iris", 2, "not -Xmx1g"),
         ("J48", 2, "training file with -t"),
         ("J48 -t", 2, "-t needs a value"),
-        ("J48 -t @iris -k", 2, "flag -k is not supported"),
+        ("J48 -t @iris -r", 2, "flag -r is not supported"),
         ("J48 -t @iris iris", 2, "stray word iris"),
         ("J48 -t @iris -M 2 -M 3", 2, "-M is given twice"),
         ("J48 -t @iris -C 2", 2, "-C 2: confidence must be"),

@@ -39,8 +39,8 @@ class Bayes(Learner):
     )
     prior: str = option(
         "laplace",
-        "the class frequencies, with one added to each count or as they are",
-        choices=("laplace", "frequency"),
+        "the class frequencies: with one added to each count, as they are, or with smoothing",
+        choices=("laplace", "frequency", "smoothed"),
         advanced=True,
     )
     compat: str = compat_option("rounds numeric values, and loses their upper tail")
@@ -69,7 +69,8 @@ class Bayes(Learner):
         check_cells(count, 8 * len(data.attributes), "naive Bayes", data.source)
         totals = np.bincount(classes, data.weights, count)
         # Only WEKA gives a chance to a class that has no rows.
-        priors = totals + (self.prior == "laplace") * (as_weka | (totals > 0))
+        added = {"laplace": 1.0 * (as_weka | (totals > 0)), "smoothed": self.smoothing}
+        priors = totals + added.get(self.prior, 0.0)
         normal, counted = self._normal_and_counted(data)
         words = None
         with np.errstate(all="ignore"):

@@ -10,10 +10,12 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Schema
 from mlcli.core.limits import MAX_FITS
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
 from mlcli.core.progress import tracked
 from mlcli.learners.composite import Composite, member
-from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, answers_of, softmax
+from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, answers_of, softmax, weka_only
+from mlcli.learners.ensembles.weka import weka_answers
+from mlcli.learners.ensembles.weka_boosting import adaboost_m1
 from mlcli.learners.pipeline import Fitted, Pipeline
 
 _LEAST_ERROR = 1e-10
@@ -24,6 +26,7 @@ class WeightedVote(Ensemble):
     """Each member gives its vote to one label, whose probability goes with exp(its votes)."""
 
     votes: Floats
+    as_weka: bool = False
 
     def predict(self, data: Dataset) -> Floats:
         first = self.members[0].predict(data)
@@ -31,7 +34,8 @@ class WeightedVote(Ensemble):
             return first
         scores = np.zeros(first.shape)
         for each, vote in zip(self.members, self.votes, strict=True):
-            answers = answers_of(each.predict(data))
+            output = each.predict(data)
+            answers = weka_answers(each, output) if self.as_weka else answers_of(output)
             answered = row_numbers(~np.isnan(answers))
             scores[answered, answers[answered].astype(np.intp)] += vote
         return softmax(scores)
@@ -56,12 +60,26 @@ class AdaBoost(Composite):
 
     base: Pipeline = member("stump", "The learner that is fitted in each round")
     members: int = option(100, "The most rounds", low=1, high=MAX_FITS)
+    resample: bool = option(False, "Draw each round's rows by their weights", advanced=True)
+    mass: float = option(
+        1.0,
+        "A round gets the heaviest rows with this share of weight",
+        above=0,
+        high=1,
+        advanced=True,
+    )
+    compat: str = compat_option("is AdaBoost.M1, which stops at an error of a half")
+
+    def idle_options(self) -> dict[str, str]:
+        return super().idle_options() | weka_only(self, "resample", "mass")
 
     def fits_per_member(self) -> int:
         return self.members
 
     def fit(self, data: Dataset, context: Context) -> WeightedVote:
         data = data.labelled()
+        if self.compat == "weka":
+            return WeightedVote(*adaboost_m1(self, data, context.seed), as_weka=True)
         weights, total = data.weights, data.weights.sum()
         rivals = max(int(np.count_nonzero(data.class_weights())) - 1, 1)
         members: list[Fitted] = []

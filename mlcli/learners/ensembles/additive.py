@@ -9,24 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Schema
 from mlcli.core.limits import MAX_FITS
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
 from mlcli.core.progress import tracked
 from mlcli.learners.composite import Composite, member
-from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, softmax
+from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, residual_of, softmax, weka_only
+from mlcli.learners.ensembles.weka_boosting import additive_regression, logit_boost
 from mlcli.learners.pipeline import Pipeline
 
 _NEGLIGIBLE = 1e-9
 _ABSENT_CLASS_SHARE = 1e-12
-
-
-def _residual(target: Attribute) -> Attribute:
-    return Attribute(target.name)
 
 
 def _width(classes: int) -> int:
@@ -53,7 +49,7 @@ class Stages(Ensemble):
         return softmax(scores) if self.classes else scores[:, 0]
 
     def _scores(self, data: Dataset) -> Floats:
-        data = data.retargeted(_residual(data.class_attribute), np.full(len(data), np.nan))
+        data = data.retargeted(residual_of(data.class_attribute), np.full(len(data), np.nan))
         scores, width = np.tile(self.start, (len(data), 1)), _width(self.classes)
         for first in range(0, len(self.members), width):
             answers = [each.predict(data) for each in self.members[first : first + width]]
@@ -61,7 +57,7 @@ class Stages(Ensemble):
         return scores
 
     def member_schema(self, schema: Schema) -> Schema:
-        return (*schema[:-1], _residual(schema[-1]))
+        return (*schema[:-1], residual_of(schema[-1]))
 
     def check(self, schema: Schema) -> None:
         require(
@@ -107,6 +103,29 @@ class Additive(Composite):
     max_response: float = option(
         3.0, "For classes, the largest working response", low=1, high=1e6, advanced=True
     )
+    resample: bool = option(False, "Draw each round's rows by their weights", advanced=True)
+    mass: float = option(
+        1.0,
+        "A round gets the heaviest rows with this share of weight",
+        above=0,
+        high=1,
+        advanced=True,
+    )
+    start: str = option(
+        "priors", "Where classes' scores start", choices=("priors", "zero"), advanced=True
+    )
+    tolerance: float | None = option(
+        None, "For classes, stop when the log loss changes by less", advanced=True
+    )
+    absolute: bool = option(False, "Start at the median, and stop by absolute error", advanced=True)
+    compat: str = compat_option(
+        "is LogitBoost, or AdditiveRegression, whose stop depends on the class's unit"
+    )
+
+    def idle_options(self) -> dict[str, str]:
+        return super().idle_options() | weka_only(
+            self, "resample", "mass", "start", "tolerance", "absolute"
+        )
 
     def fits_per_member(self) -> int:
         return self.members
@@ -116,7 +135,14 @@ class Additive(Composite):
 
     def fit(self, data: Dataset, context: Context) -> Stages:
         data = data.labelled()
-        classes, residual = len(data.class_attribute.values), _residual(data.class_attribute)
+        classes, residual = len(data.class_attribute.values), residual_of(data.class_attribute)
+        if self.compat == "weka":
+            rounds = (
+                logit_boost(self, data, context.seed)
+                if classes
+                else additive_regression(self, data)
+            )
+            return Stages(*rounds, self.rate, classes)
         start = self._start(data)
         scores, members, first_move = np.tile(start, (len(data), 1)), [], 0.0
         for turn in tracked(range(self.members), self.members, "rounds"):

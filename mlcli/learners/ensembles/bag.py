@@ -10,10 +10,11 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Schema
 from mlcli.core.limits import MAX_FITS, check_cells
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
 from mlcli.learners.composite import Composite, member
-from mlcli.learners.ensembles.bootstrap import Bagged, fit_on_samples
-from mlcli.learners.ensembles.ensemble import Ensemble, as_shares
+from mlcli.learners.ensembles.bootstrap import Bagged, OutOfBag, fit_on_samples
+from mlcli.learners.ensembles.ensemble import Ensemble, as_shares, weka_only
+from mlcli.learners.ensembles.weka import bagged
 from mlcli.learners.pipeline import Fitted, Pipeline
 
 
@@ -21,6 +22,7 @@ from mlcli.learners.pipeline import Fitted, Pipeline
 class FittedBag(Ensemble, Bagged):
     classes: int
     out_of_bag: float | None = None
+    answers: OutOfBag | None = None
 
     @property
     def voters(self) -> int:
@@ -41,6 +43,8 @@ class FittedBag(Ensemble, Bagged):
 
     def check(self, schema: Schema) -> None:
         require(self.classes == len(schema[-1].values), "the ensemble does not fit the class")
+        if self.answers:
+            self.answers.check(self.classes)
         super().check(schema)
 
     def summary(self, schema: Schema) -> str:
@@ -57,6 +61,19 @@ class Bag(Composite):
     base: Pipeline = member("tree", "The learner that is fitted on each sample")
     members: int = option(100, "How many samples", low=1, high=MAX_FITS)
     sample: float = option(1.0, "A sample's size, as a share of the rows", above=0, high=1)
+    keep_out_of_bag: bool = option(
+        False, "Keep each training row's out-of-bag answer in the model", advanced=True
+    )
+    copies: str = option(
+        "weights",
+        "What a row that is drawn twice becomes",
+        choices=("weights", "rows"),
+        advanced=True,
+    )
+    compat: str = compat_option("draws rows by their weights, and neighbouring seeds share samples")
+
+    def idle_options(self) -> dict[str, str]:
+        return super().idle_options() | weka_only(self, "copies")
 
     def fits_per_member(self) -> int:
         return self.members
@@ -65,9 +82,13 @@ class Bag(Composite):
         def fit(sample: Dataset, seed: int) -> Fitted:
             return self.base.fit(sample, Context(seed))
 
-        data = data.labelled()
         check_cells(len(data), self.members, "a sample per member", data.source)
-        self.prepare(data)
-        members, unseen = fit_on_samples(fit, data, self.members, context.seed, self.sample)
+        if self.compat == "weka":
+            members, unseen = bagged(self, data, context.seed)
+        else:
+            data = data.labelled()
+            self.prepare(data)
+            members, unseen = fit_on_samples(fit, data, self.members, context.seed, self.sample)
         bag = FittedBag(members, len(data.class_attribute.values))
-        return replace(bag, out_of_bag=bag.out_of_bag_loss(data, unseen))
+        loss, answers = bag.scored(data, unseen, self.keep_out_of_bag)
+        return replace(bag, out_of_bag=loss, answers=answers)

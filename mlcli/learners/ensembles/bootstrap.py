@@ -2,17 +2,20 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.dataset import Dataset
+from mlcli.core.errors import require
 from mlcli.core.folds import group_numbers
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.progress import tracked
 from mlcli.core.random_kernel import Random
 from mlcli.core.threads import parallel_stream
+from mlcli.learners.ensembles.ensemble import as_shares
 
 Member = TypeVar("Member")
 
@@ -45,6 +48,27 @@ def fit_with_seeds(fit: Callable[[int], Member], count: int, seed: int) -> tuple
     return tuple(tracked(parallel_stream(fit, seeds), count, "members"))
 
 
+@dataclass(frozen=True, eq=False)
+class OutOfBag:
+    """The training rows' classes and weights, and the answers of the members that never saw them.
+
+    A row that every member saw has all-zero probabilities, or NaN for a number.
+    """
+
+    target: Floats
+    weights: Floats
+    answers: Floats
+
+    def check(self, classes: int) -> None:
+        rows = self.target.size
+        require(
+            self.target.shape == self.weights.shape == (rows,)
+            and self.answers.shape == ((rows, classes) if classes else (rows,))
+            and not (classes and ((self.target < 0) | (self.target >= classes)).any()),
+            "the out-of-bag answers do not fit the class",
+        )
+
+
 class Bagged(Predictor):
     """`out_of_bag` is the zero-one or squared loss of rows under members that never saw them."""
 
@@ -60,6 +84,19 @@ class Bagged(Predictor):
 
     def predict(self, data: Dataset) -> Floats:
         return self.votes(data) / self.voters
+
+    def scored(
+        self, data: Dataset, unseen: Sequence[Bools], keep: bool
+    ) -> tuple[float | None, OutOfBag | None]:
+        """The out-of-bag loss and, to `keep`, each row's out-of-bag answer."""
+        labelled = data.is_labelled()
+        asked = unseen if labelled.all() else [each[labelled] for each in unseen]
+        loss = self.out_of_bag_loss(data.labelled(), asked)
+        if not keep:
+            return loss, None
+        votes, voters = self.votes(data, unseen), np.sum(unseen, axis=0)
+        answers = as_shares(votes) if votes.ndim == 2 else votes / np.where(voters, voters, np.nan)
+        return loss, OutOfBag(data.target, data.weights, answers)
 
     def out_of_bag_loss(self, data: Dataset, unseen: Sequence[Bools]) -> float | None:
         voters = np.array(unseen).sum(axis=0, dtype=np.float64)

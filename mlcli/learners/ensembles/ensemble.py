@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
-from mlcli.core.learner import Predictor, Schema
+from mlcli.core.learner import Learner, Predictor, Schema
 from mlcli.learners.pipeline import Fitted
 
 _MOST_MEMBERS_QUOTED = 7
@@ -78,11 +79,30 @@ class Ensemble(Predictor):
         return [_tally(row, target.values) for row in said]
 
 
+@dataclass(frozen=True, eq=False)
+class Single(Ensemble):
+    """One member answers alone."""
+
+    def predict(self, data: Dataset) -> Floats:
+        return self.members[0].predict(data)
+
+
 def _tally(answers: Floats, labels: Sequence[str]) -> str:
     counts = np.bincount(answers[~np.isnan(answers)].astype(np.intp), minlength=len(labels))
     order = np.argsort(-counts, kind="stable")
     told = ", ".join(f"{counts[label]} answer {labels[label]}" for label in order if counts[label])
     return f"of {len(answers)} members, {told or 'none answers'}"
+
+
+def residual_of(target: Attribute) -> Attribute:
+    """The numeric class that a member learns in place of `target`."""
+    return Attribute(target.name)
+
+
+def weka_only(learner: Learner, *names: str) -> dict[str, str]:
+    """These options as idle ones, unless the learner has `compat=weka`."""
+    as_weka = learner.options()["compat"] == "weka"
+    return {} if as_weka else dict.fromkeys(names, "it is for compat=weka")
 
 
 def answers_of(output: Floats) -> Floats:

@@ -10,7 +10,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.folds import Fold, folds, most_folds
 from mlcli.core.learner import Context, Schema
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
 from mlcli.core.progress import tracked
 from mlcli.core.threads import parallel_stream
 from mlcli.learners.composite import Composite, member, members
@@ -89,6 +89,7 @@ class Stack(Composite):
         "logistic", "Learns from the members' answers; by default linear for a numeric class"
     )
     folds: int = option(5, "The folds that give those answers", low=2, high=1000)
+    compat: str = compat_option("fits the members to the rows in the order of the folds")
 
     def fits_per_member(self) -> int:
         return self.folds + 1
@@ -99,6 +100,10 @@ class Stack(Composite):
         combiner = None
         if (count := min(self.folds, most_folds(data))) > 1:
             combiner = self.base.fit(self._out_of_fold(data, count, context), context)
+            if self.compat == "weka":
+                data = data.take(
+                    np.concatenate([test for _, test in folds(data, count, context.seed)])
+                )
         return Stacked(tuple(each.fit(data, context) for each in self.of), combiner)
 
     def _out_of_fold(self, data: Dataset, count: int, context: Context) -> Dataset:

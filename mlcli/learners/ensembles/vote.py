@@ -9,8 +9,9 @@ from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Schema
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
 from mlcli.learners.composite import Composite, members
+from mlcli.learners.ensembles import weka
 from mlcli.learners.ensembles.ensemble import Ensemble, as_shares
 from mlcli.learners.pipeline import Pipeline
 
@@ -46,9 +47,12 @@ _FOR_LABELS_ONLY = ("product", "majority")
 @dataclass(frozen=True, eq=False)
 class Pooled(Ensemble):
     rule: str
+    as_weka: bool = False
 
     def predict(self, data: Dataset) -> Floats:
         outputs = np.array([each.predict(data) for each in self.members])
+        if self.as_weka:
+            return weka.pooled(outputs, self.rule)
         pooled = RULES[self.rule](outputs)
         if pooled.ndim == 1:
             return pooled
@@ -57,6 +61,7 @@ class Pooled(Ensemble):
 
     def check(self, schema: Schema) -> None:
         require(self.rule in RULES, "the rule of the vote is unknown")
+        require(schema[-1].is_nominal or self.rule not in _FOR_LABELS_ONLY, "the rule needs labels")
         super().check(schema)
 
     def summary(self, schema: Schema) -> str:
@@ -74,6 +79,9 @@ class Vote(Composite):
         "tree+bayes+knn", "The voters; by default linear stands in for bayes on a numeric class"
     )
     rule: str = option("mean", "How the members' answers are pooled", choices=tuple(RULES))
+    compat: str = compat_option(
+        "takes the least of three as their median, and lets a product be all zero"
+    )
 
     def check(self, data: Dataset) -> None:
         super().check(data)
@@ -81,4 +89,7 @@ class Vote(Composite):
             raise data.error(f"rule={self.rule} needs a nominal class; use mean or median")
 
     def fit(self, data: Dataset, context: Context) -> Pooled:
-        return Pooled(tuple(each.fit(data, Context(context.seed)) for each in self.of), self.rule)
+        as_weka = self.compat == "weka"
+        data = data.labelled() if as_weka else data
+        voters = tuple(each.fit(data, Context(context.seed)) for each in self.of)
+        return Pooled(voters, self.rule, as_weka)

@@ -9,6 +9,12 @@ from mlcli.learners.tree.settings import Growth
 
 LEAST_GAP = 1e-5
 
+DECISION_STUMP = (
+    "stump:criterion=info_gain,prune=none,min_leaf=0,binary=true,min_gain=0,collapse=false,"
+    "missing=branch,midpoint=true,compat=weka"
+)
+"""The setting that is WEKA's DecisionStump, and so rounds as that does."""
+
 
 def j48_growth(growth: Growth) -> Growth:
     """J48 never cuts between numbers within `LEAST_GAP` of each other, whatever their unit."""

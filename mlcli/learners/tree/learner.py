@@ -8,9 +8,9 @@ from mlcli.core.dataset import Dataset, Task
 from mlcli.core.errors import UsageError
 from mlcli.core.folds import deal, group_count, held_out_folds
 from mlcli.core.learner import Context, Learner
-from mlcli.core.options import compat_option, option, preset
+from mlcli.core.options import compat_option, option, preset, split_spec
 from mlcli.core.random_kernel import Random
-from mlcli.learners.tree.compat import j48_dealing_order, j48_growth
+from mlcli.learners.tree.compat import DECISION_STUMP, j48_dealing_order, j48_growth
 from mlcli.learners.tree.grow import Problem, Sapling, in_cell_order
 from mlcli.learners.tree.predictor import FittedTree
 from mlcli.learners.tree.ranks import ranks_of
@@ -173,3 +173,11 @@ class Stump(Tree):
     bias = "One test on one attribute is enough."
 
     max_depth: int | None = preset(Tree, "max_depth", 1)
+
+    def fit(self, data: Dataset, context: Context) -> FittedTree:
+        if self.compat == "weka" and self == Stump().with_options(split_spec(DECISION_STUMP)[1]):
+            from mlcli.learners.tree.weka_stump import weka_stump
+
+            if nodes := weka_stump(data.labelled()):
+                return FittedTree.of(nodes, data.attributes)
+        return super().fit(data, context)

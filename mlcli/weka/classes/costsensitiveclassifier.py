@@ -9,6 +9,7 @@ from mlcli.weka.flags import Flags
 from mlcli.weka.scheme import (
     Inert,
     Options,
+    Refused,
 )
 from mlcli.weka.setup import Setup, View
 
@@ -37,11 +38,11 @@ def cost_sensitive(_: Learner, __: object, view: View) -> str:
     method = "minimized expected misclasification cost"
     if view.setup.reweight:
         method = "reweighted training instances"
-    inner = replace(view, setup=view.setup.inner, training=None)
+    inner = view.unwrapped()
     matrix = matrix_text(view.costs.for_labels(view.schema[-1].values))
     return (
-        f"CostSensitiveClassifier using {method}\n\n{inner.setup.command()}\n\nClassifier Model\n"
-        f"{inner.text()}\n\nCost Matrix\n{matrix}"
+        f"CostSensitiveClassifier using {method}\n\n{inner.trained().command()}\n\n"
+        f"Classifier Model\n{inner.text()}\n\nCost Matrix\n{matrix}"
     )
 
 
@@ -53,9 +54,11 @@ CLASSIFIER = Classifier(
         Inert("-M"),
         _Matrix("-C", argument="FILE"),
         _Matrix("-cost-matrix", argument='"[0 1; 5 0]"'),
+        Refused("-N", "a folder of cost files; name the file with -C", "FOLDER"),
         Inert("-S", "1"),
         Holds("-W", "", "ZeroR"),
     ),
     finish=_with_costs,
+    graph=lambda _, __, view: view.unwrapped().drawn(),
     outermost=True,
 )

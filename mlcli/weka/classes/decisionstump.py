@@ -1,5 +1,6 @@
 """DecisionStump: one binary test, with a branch for missing values."""
 
+from mlcli.learners.tree.compat import DECISION_STUMP
 from mlcli.learners.tree.learner import Tree
 from mlcli.learners.tree.outline import Outline
 from mlcli.learners.tree.predictor import FittedTree
@@ -37,7 +38,6 @@ def decision_stump(_: Tree, tree: FittedTree, view: View) -> str:
 
 CLASSIFIER = Classifier(
     "weka.classifiers.trees.DecisionStump",
-    "stump:criterion=info_gain,prune=none,min_leaf=0,binary=true,min_gain=0,collapse=false,"
-    "missing=branch,midpoint=true",
+    DECISION_STUMP,
     decision_stump,
 )

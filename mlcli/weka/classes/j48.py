@@ -10,6 +10,7 @@ from mlcli.learners.tree.predictor import FittedTree
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.flags import Flags
 from mlcli.weka.scheme import (
+    Inert,
     Options,
     Switch,
     Value,
@@ -87,6 +88,7 @@ CLASSIFIER = Classifier(
         Switch("-S", "raising", False),
         Switch("-R", "prune", "validation"),
         Switch("-B", "binary"),
+        Inert("-L"),
         Switch("-A", "laplace"),
         Switch("-J", "mdl", False),
         Switch("-doNotMakeSplitPointActualValue", "midpoint"),

@@ -1,10 +1,12 @@
 """RandomTree: an unpruned tree whose nodes choose among attributes drawn at random."""
 
+from dataclasses import replace
+
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.random_trees import TreeText
 from mlcli.weka.scheme import Fixed, Options, Switch, Value, as_double
-from mlcli.weka.setup import View
+from mlcli.weka.setup import Setup, View
 
 
 class _NoBackfitting(Fixed):
@@ -15,6 +17,15 @@ class _NoBackfitting(Fixed):
 def random_tree(nodes: Nodes, depth: int | None, view: View) -> str:
     limit = f"\nMax depth of tree: {depth}" if depth else ""
     return f"\nRandomTree\n==========\n{TreeText(nodes, view, with_held_out=False)}{limit}"
+
+
+def _with_drawn_count(_: object, view: View) -> Setup:
+    """`-K 0` has become the number that it stood for."""
+    width, given = len(view.schema) - 1, view.setup.learner.options()["features"]
+    features = min(given if isinstance(given, int) else width.bit_length(), max(width, 1))
+    return replace(
+        view.setup, pipeline=view.setup.pipeline.with_options({"features": features or 1})
+    )
 
 
 CLASSIFIER = Classifier(
@@ -31,5 +42,6 @@ CLASSIFIER = Classifier(
         Switch("-U", "empty", "reject"),
         Switch("-B", "ties", "drawn"),
     ),
+    after_training=_with_drawn_count,
     graph=lambda _, tree, view: TreeText(tree.nodes, view, with_held_out=False).graph("RandomTree"),
 )

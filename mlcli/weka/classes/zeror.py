@@ -27,6 +27,6 @@ def zero_r(_: Learner, constant: Constant, view: View) -> str:
 
 CLASSIFIER = Classifier(
     "weka.classifiers.rules.ZeroR",
-    "majority",
+    "majority:compat=weka",
     zero_r,
 )

@@ -1,0 +1,102 @@
+"""How WEKA's Bagging, Vote and model selection sample, count and pool."""
+
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
+from mlcli.core.dataset import Dataset
+from mlcli.core.folds import Fold, group_numbers, held_out_folds, shuffled
+from mlcli.core.learner import Context
+from mlcli.core.progress import tracked
+from mlcli.core.random_kernel import Random
+from mlcli.core.threads import parallel_stream
+from mlcli.learners.ensembles.ensemble import answers_of
+from mlcli.learners.ensembles.weka_samples import WeightedDraws, member_seeds
+from mlcli.learners.pipeline import Fitted
+
+if TYPE_CHECKING:
+    from mlcli.learners.ensembles.bag import Bag
+
+EPSILON = 1e-6
+
+
+def summed(numbers: Floats) -> float:
+    """Added up from first to last, where NumPy would add them in pairs."""
+    return float(numbers.cumsum()[-1])
+
+
+def copies(data: Dataset, rows: Ints) -> Dataset:
+    """A row of weight 1 for each draw."""
+    drawn = data.take(rows)
+    own = drawn.with_columns(drawn.attributes, drawn.stored, drawn.class_index)
+    return own.reweighted(np.ones(len(rows)))
+
+
+def weka_answers(member: Fitted, output: Floats) -> Floats:
+    """As `answers_of`, but in J48 and PART a later label must be clearly likelier."""
+    if member.learner.name not in ("tree", "part") or member.chain.filters:
+        return answers_of(output)
+    answers, best = np.zeros(len(output)), output[:, 0]
+    for label in range(1, output.shape[1]):
+        wins = output[:, label] - best > EPSILON
+        answers[wins], best = label, np.where(wins, output[:, label], best)
+    return answers
+
+
+def bagged(bag: "Bag", data: Dataset, seed: int) -> tuple[tuple[Fitted, ...], tuple[Bools, ...]]:
+    """The members, and the rows that each never saw. Rows without a class are drawn too."""
+    draws, labelled, groups = WeightedDraws(data.weights), data.is_labelled(), group_numbers(data)
+    size, seeds = max(int(len(data) * bag.sample), 1), list(member_seeds(seed, bag.members))
+
+    def fit(number: int) -> tuple[Fitted, Bools]:
+        random = Random(seed + number)
+        while not labelled[rows := draws.draw(random, size)].any():
+            pass
+        counts = np.bincount(rows, minlength=len(data)).astype(np.float64)
+        if bag.copies == "rows":
+            sample = copies(data, rows)
+        else:
+            sample = data.reweighted(counts).take(row_numbers(counts > 0))
+        unseen = np.bincount(groups, counts)[groups] == 0
+        return bag.base.fit(sample, Context(seeds[number])), unseen
+
+    fitted = tracked(parallel_stream(fit, range(bag.members)), bag.members, "members")
+    members, unseen = zip(*fitted, strict=True)
+    return members, unseen
+
+
+def normalised(votes: Floats) -> Floats:
+    totals = votes.cumsum(axis=1)[:, -1:]
+    return np.asarray(votes / np.where(totals > 0, totals, 1))
+
+
+def pooled(outputs: Floats, rule: str) -> Floats:
+    """Vote's answers, from those of `members x rows (x labels)`."""
+    mean = np.asarray(sum(outputs) / len(outputs))
+    if rule == "majority":
+        votes = (outputs == outputs.max(axis=2, keepdims=True)).sum(axis=0)
+        tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
+        winners = np.where(tied, normalised(mean).argmax(axis=1), votes.argmax(axis=1))
+        return np.asarray(winners[:, None] == np.arange(mean.shape[1]), np.float64)
+    if rule == "median":
+        answers = np.sort(outputs, axis=0)[max(len(outputs) // 2 - 1, 0)]
+    else:
+        by_rule: dict[str, np.ufunc] = {
+            "product": np.multiply,
+            "min": np.minimum,
+            "max": np.maximum,
+        }
+        answers = reduce(by_rule[rule], outputs) if rule in by_rule else mean
+    return np.asarray(answers) if mean.ndim == 1 else normalised(normalised(answers))
+
+
+def selection_folds(data: Dataset, count: int, seed: int) -> list[Fold]:
+    """The usual test rows, with each fold's training rows shuffled by a fresh generator."""
+    tests = held_out_folds(data, count, Random(seed))
+    trains = (np.concatenate(tests[:fold] + tests[fold + 1 :]) for fold in range(count))
+    return [
+        (train[shuffled(len(train), Random(1))], test)
+        for train, test in zip(trains, tests, strict=True)
+    ]

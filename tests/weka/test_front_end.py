@@ -38,7 +38,7 @@ def correct(run):
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
-        ("weka.classifiers.functions.SMO -t @iris", 2, "functions.SMO is not supported"),
+        ("weka.classifiers.trees.LMT -t @iris", 2, "trees.LMT is not supported"),
         ("weka.classifiers.lazy.J48 -t @iris", 2, "weka.classifiers.trees.J48"),
         ("J84 -t @iris", 2, "did you mean 'J48'"),
         ("Discretize -i @iris", 2, "may be weka.filters.supervised"),

@@ -29,7 +29,7 @@ class Filtered(Composite):
 
     base: Pipeline = member("tree", "The learner, with its filters")
     reseed: str = option(
-        "learner", "Who gets a seed from the rows", choices=("learner", "filters", "both")
+        "filters", "Who gets a seed from the rows", choices=("learner", "filters", "both")
     )
 
     def fit(self, data: Dataset, context: Context) -> Reseeded:

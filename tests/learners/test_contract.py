@@ -270,3 +270,11 @@ def test_a_whole_weight_counts_as_so_many_rows(case):
     weighted = case.train(data.reweighted(counts.astype(float)))
     repeated = case.train(data.take(np.repeat(np.arange(len(data)), counts)))
     np.testing.assert_allclose(case.output(weighted, test), case.output(repeated, test), atol=1e-6)
+
+
+@pytest.mark.parametrize("learner", ["tree", "part"])
+def test_survey_weights_do_not_stop_a_tree_from_growing(learner):
+    rows = [(float(x), "ab"[x // 5 % 2]) for x in range(20)]
+    data = table(rows, weights=[1000] * len(rows))
+    assert mlcli.train(data, learner).predict(data) == [label for _, label in rows]
+    assert mlcli.test(mlcli.train(data, f"{learner}:compat=weka"), data).accuracy == 0.5

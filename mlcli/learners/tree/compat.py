@@ -17,8 +17,13 @@ DECISION_STUMP = (
 
 
 def j48_growth(growth: Growth) -> Growth:
-    """J48 never cuts between numbers within `LEAST_GAP` of each other, whatever their unit."""
-    return replace(growth, min_gap=LEAST_GAP) if growth.criterion == "gain_ratio" else growth
+    """J48 never cuts between numbers within `LEAST_GAP` of each other, whatever their unit.
+
+    Nor does it cut a node of few rows, however much they weigh.
+    """
+    if growth.criterion != "gain_ratio":
+        return growth
+    return replace(growth, min_gap=LEAST_GAP, counts_rows=True)
 
 
 def j48_dealing_order(rows: int) -> Ints:

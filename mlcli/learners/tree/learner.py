@@ -74,7 +74,7 @@ class Tree(Learner):
     )
     compat: str = compat_option(
         "never cuts between values under 1e-5 apart, takes thresholds from rows without a class "
-        "too, and holds out rows unshuffled"
+        "too, leaves a node of few heavy rows uncut, and holds out rows unshuffled"
     )
 
     def idle_options(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ class Growth:
 
     No cut parts two numbers within `min_gap`. A node draws `features` attributes at random, or with
     0 sees them all. One that cannot split the node is not counted. With `random_cuts`, a number
-    offers just one cut, at random.
+    offers just one cut, at random. With `counts_rows`, a cut needs enough rows as well as weight.
     """
 
     criterion: str
@@ -24,3 +24,4 @@ class Growth:
     features: int = 0
     random_cuts: bool = False
     seed: int = 0
+    counts_rows: bool = False

@@ -25,7 +25,7 @@ cdef class Splitter:
     cdef Column column
     cdef Criterion criterion
     cdef const unsigned char[::1] nominal, averaged
-    cdef bint binary, mdl, random_cuts
+    cdef bint binary, mdl, random_cuts, counts_rows
     cdef double min_leaf, min_gain, min_gap
     cdef Draws draws
     cdef StoredCells stored

@@ -61,7 +61,7 @@ class Splitter:
         self.criterion = Criterion(problem, growth)
         self.nominal = problem.nominal.view(np.uint8)
         self.averaged = problem.averaged.view(np.uint8)
-        self.binary, self.mdl = growth.binary, growth.mdl
+        self.binary, self.mdl, self.counts_rows = growth.binary, growth.mdl, growth.counts_rows
         self.min_leaf, self.min_gain, self.min_gap = (
             growth.min_leaf,
             growth.min_gain,
@@ -182,11 +182,13 @@ class Splitter:
         """
         least: cython.double = self.min_leaf
         tenth: cython.double
+        too_few: cython.bint
         if criterion.by_ratio:
             tenth = 0.1 * criterion.known_weight / self.node.classes
             if tenth - least >= EPSILON:
                 least = min(tenth, 25)
-            if 2 * least - column.known_rows > EPSILON:
+            too_few = 2 * least - column.known_rows > EPSILON
+            if too_few and (self.counts_rows or 2 * least - criterion.known_weight > EPSILON):
                 return
         if column.joins_values:
             column.join_close_values(self.min_gap)

@@ -1,5 +1,6 @@
 """Matching a data set to the attributes that a model was trained on, by name."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -107,30 +108,43 @@ def stack(first: Dataset, second: Dataset) -> Dataset:
 
 
 def match_names(names: Sequence[str], known: Sequence[str]) -> list[int | None]:
-    """Where each name is in `known`. Letter case is ignored where that leaves no doubt."""
+    """Where each name is in `known`.
+
+    Letter case, and then what joins the words, are ignored where that leaves no doubt.
+    """
     positions = {name: index for index, name in enumerate(known)}
     found = [positions.get(name) for name in names]
-    if None not in found:
-        return found
-    spellings = Counter(_folded(name) for name in (*names, *known))
-    folded = {_folded(name): index for index, name in enumerate(known)}
-    ours = Counter(_folded(name) for name in names)
-    return [
-        folded.get(key) if index is None and spellings[key] == 2 and ours[key] == 1 else index
-        for index, key in zip(found, map(_folded, names), strict=True)
-    ]
+    for plain in _folded, _words:
+        if None not in found:
+            break
+        keys, theirs = list(map(plain, names)), list(map(plain, known))
+        ours, spellings = Counter(keys), Counter(theirs)
+        places = {key: index for index, key in enumerate(theirs) if spellings[key] == 1}
+        found = [
+            places.get(key) if index is None and ours[key] == 1 else index
+            for index, key in zip(found, keys, strict=True)
+        ]
+    return found
 
 
 def match_labels(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:
-    """As `match_names`, but a closing full stop does not count, and True and False are 1 and 0."""
+    """As `match_names`, but a closing full stop does not count.
+
+    The pairs True/False, 1/0 and 1/-1 meet each other.
+    """
     found = match_names(labels, known)
     if None not in found:
         return found
-    two_valued = all(_as_number(label.removesuffix(".")) in (0, 1) for label in known)
+    ours, theirs = (
+        {_as_number(label.removesuffix(".")) for label in each} for each in (labels, known)
+    )
+    signed = (ours, theirs) in (({0, 1}, {-1, 1}), ({-1, 1}, {0, 1}))
 
     def meaning(label: str) -> str | float:
         bare = label.removesuffix(".")
-        return _as_number(bare) if two_valued else bare
+        if signed:
+            return _as_number(bare) > 0
+        return _as_number(bare) if theirs <= {0, 1} else bare
 
     meanings = Counter(map(meaning, known))
     places = {meaning(label): i for i, label in enumerate(known) if meanings[meaning(label)] == 1}
@@ -144,6 +158,11 @@ def _folded(name: str) -> str:
     import unicodedata
 
     return unicodedata.normalize("NFC", name.strip().casefold())
+
+
+def _words(name: str) -> str:
+    """R writes `sepal length` as `sepal.length`. Before a digit, a mark may be a sign."""
+    return re.sub(r"(?<=[^\W_])[ _.-](?=[^\W\d_])", " ", _folded(name))
 
 
 def _column_as(wanted: Attribute, data: Dataset, source: int | None) -> tuple[Attribute, Floats]:

@@ -19,8 +19,10 @@ _MOST_SUMMARIES = 8
 _MOST_COLUMNS = 200
 _REMARK_MARK = re.compile(r"[#%(\[*|©]|```|//|--|==|[^\W\d][\w ]*:( |$)")
 _SUMMARY = re.compile(
-    r"(?i)(grand |overall |column )?(totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne"
-    r"|media|median|min|minimum|max|maximum|sd|std|stdev|std\.? dev|count)s?[.:]?"
+    r"(?i)(grand |overall |column |class |group |sub)?"
+    r"(total|sum|summe|gesamt|mean|average|avg|mittelwert|durchschnitt|moyenne|media|promedio"
+    r"|median|mode|min|minimum|max|maximum|range|count|n|var|variance|se|sem|s\.?d|std"
+    r"|(std?\.? ?|standard )(dev|deviation|err|error))s?( score| value)?( \(.*\))?[.:]?"
 )
 
 

@@ -169,7 +169,7 @@ def _describes(row: Row, below: list[Row], options: ReadOptions) -> bool:
     compared = _compare(row, below, options)
     fits = Counter(fit for fit, _, _ in compared)
     known, new = fits[Fit.KNOWN_LABEL], fits[Fit.NEW_LABEL]
-    if not known and not "".join(row).strip("-"):
+    if not known and re.fullmatch(r"-*+|(?=.*(---|===))[-=+: ]++", "".join(row)):
         return True
     words = [cell for fit, cell, _ in compared if fit is Fit.WORD_OVER_VALUES]
     if all(_TYPE_OR_UNIT.fullmatch(cell) for fit, cell, _ in compared if fit is not Fit.MISSING):

@@ -80,6 +80,26 @@ def guess_layout(text: Text, options: ReadOptions) -> Layout:
     return Layout(dialect, names, start, end, rows[first:], header, quotes_text)
 
 
+def without_row_quotes(text: Text, layout: Layout) -> Text | None:
+    """The table inside, if each row is one quoted cell.
+
+    A spreadsheet saves a file so after opening it with the wrong delimiter.
+    """
+    if len(layout.names) > 1 or not text.content.startswith(b'"'):
+        return None
+    inner = re.sub(rb'(?m)^"(.*)"$', lambda row: row[1].replace(b'""', b'"'), text.content)
+    head = inner[: _head_end(inner, 0)].decode()
+    delimiter = guess_dialect(Text(inner, text.file), head, None).delimiter
+    lines = re.sub(r'"[^"\n]*+"', "q", head).splitlines()
+    rows = [line.split(delimiter) for line in lines if line]
+    if delimiter == " " or len(rows) < 3 or {len(row) for row in rows} != {max(len(rows[0]), 2)}:
+        return None
+    if any(map(is_value, rows[0])) or not any(map(is_value, rows[-1])):
+        return None
+    note(f"{text.file}: the quotes around each whole row are taken off")
+    return Text(inner, text.file)
+
+
 def _head_end(content: bytes, start: int) -> int:
     """The end of the lines that the guesses are made from: fewer of them if they are long."""
     end = start
@@ -122,9 +142,12 @@ def _count_titles(rows: list[Row], options: ReadOptions) -> int:
     def header_follows(index: int) -> bool:
         fuller = min(max(filled[index] + 1, most - 1), most)
         below = next((i for i in range(index + 1, len(rows) - 1) if filled[i] >= fuller), None)
-        if options.header is False or below is None or is_value(rows[index][-1]):
+        ends_in_value = is_value(rows[index][-1])
+        if options.header is False or below is None:
             return False
-        sparse = 2 * filled[index] <= most
+        if ends_in_value and (len(rows[index]) >= width or is_value(rows[index][0])):
+            return False
+        sparse = 2 * filled[index] <= most and not ends_in_value
         if not sparse and any(map(is_value, rows[below])):
             return False
         return is_header(rows[below:], options, unsure=sparse and not options.header)

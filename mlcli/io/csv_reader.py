@@ -14,7 +14,7 @@ from mlcli.io.column_types import are_digit_dates
 from mlcli.io.csv_decimal import may_group_thousands, sample_mark, table_mark
 from mlcli.io.csv_footer import count_summaries
 from mlcli.io.csv_header import default_name
-from mlcli.io.csv_layout import Layout, guess_layout
+from mlcli.io.csv_layout import Layout, guess_layout, without_row_quotes
 from mlcli.io.csv_parser import Parser
 from mlcli.io.options import ReadOptions
 from mlcli.io.settle import likes_by_position, settle, with_remembered_words
@@ -24,6 +24,8 @@ from mlcli.io.source import Text
 def read_csv(text: Text, options: ReadOptions, name: str) -> Dataset:
     options = with_remembered_words(options)
     layout = guess_layout(text, options)
+    if options.delimiter is None and (inner := without_row_quotes(text, layout)):
+        return read_csv(inner, options, name)
     names = _complete(layout.names)
     mark = sample_mark(layout, names, options)
     numeric = _number_columns(layout, names, options, mark or ".")

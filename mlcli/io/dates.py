@@ -19,6 +19,7 @@ _NAMES = {
     "a": ("AM", "PM"),
     "G": ("AD",),
 }
+_ALSO_SHORT = {"September": "Sept"}
 _RANGES = {
     **{"y": (1, 9999), "M": (1, 12), "d": (1, 31), "D": (1, 366), "u": (1, 7)},
     **{"H": (0, 23), "k": (1, 24), "K": (0, 11), "h": (1, 12)},
@@ -186,7 +187,8 @@ def _expression(field: str, abuts: bool) -> str:
         return rf"\d{{{min(len(field), 9)}}}" if abuts else r"\d{1,9}+"
     if field[0] in _UTC:
         return _ZONE
-    return "|".join(dict.fromkeys(w for name in _NAMES[field[0]] for w in (name, name[:3])))
+    spellings = ((name, _ALSO_SHORT.get(name, name), name[:3]) for name in _NAMES[field[0]])
+    return "|".join(dict.fromkeys(word for each in spellings for word in each))
 
 
 def _reader(field: str, first_year: int) -> Callable[[str], int]:

@@ -167,3 +167,43 @@ def test_a_byte_order_mark_is_binding(load):
         load(marked + b"1,2,l\xf6ss\n")
     with pytest.raises(DataError, match="leave --encoding out"):
         load(marked, encoding="cp1251")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Station,Oslo\nLatitude,59.9\n\n" + HEAD + BODY,
+        "Exported,2024-03-01\n" + HEAD + BODY,
+        (HEAD + "------+------+-----\n" + BODY + "(6 rows)\n").replace(",", " | "),
+        (HEAD + ":---,---:,:---:\n" + BODY).replace(",", "|"),
+        "".join(f'"{line}"\n' for line in (HEAD + BODY).replace("clay", '""clay""').split()),
+    ],
+)
+def test_exports_of_instruments_databases_and_spreadsheets(load, content):
+    with pytest.warns(Note):
+        data = load(content)
+    assert (data.names, data.to_rows()) == (NAMES, ROWS)
+
+
+@pytest.mark.parametrize("cells", [["1,5", "2,5", "3,25"], ["Lee, Ann", "Roy, Bo", "Fox, Cy"]])
+def test_a_single_column_of_quoted_cells_stays_one(load, cells):
+    assert len(load("".join(f'"{cell}"\n' for cell in cells)).names) == 1
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Mean,4,30\nSD,1.87,19.2\nN,6,6\n",
+        "Class average,4,30\nStandard deviation,1.87,19.2\n",
+        "Total (6 sites),24,180\n",
+    ],
+)
+def test_a_block_of_statistics_is_left_out(load, footer):
+    rows = "".join(f"site {i},{depth},{mass}\n" for i, (depth, mass, _) in enumerate(ROWS))
+    with pytest.warns(Note, match="totals or means from line 8"):
+        assert len(load("site,depth,mass\n" + rows + footer)) == 6
+
+
+def test_september_has_two_short_names(load):
+    data = load("day,y\n3 Sept 2020,a\n4 Oct 2020,b\n5 Sep 2020,a\n")
+    assert [row[0].month for row in data.to_rows()] == [9, 10, 9]

@@ -99,3 +99,23 @@ def test_labels_in_another_spelling(cli, tmp_path, trained, tested):
     cli("train", tmp_path / "train.csv", "-l", "bayes", "-o", tmp_path / "m")
     run = cli("test", tmp_path / "m", tmp_path / "test.csv", "--format", "json")
     assert run.json["results"]["test"]["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("training", "test", "accuracy"),
+    [
+        ("leaf size,spam,not spam", "Leaf.Size,spam,not_spam", 1),
+        ("leaf_size,Iris-setosa,Iris-virginica", "leaf size,iris setosa,iris virginica", 1),
+        ("x,1,-1", "x,1,0", 1),
+        ("x,1,0", "x,+1,-1", 1),
+        ("x,+1,-1", "x,True,False", 1),
+        ("x,1,2", "x,1,0", 0.5),
+        ("x,a,x-1", "x,a,x 1", 0.5),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::mlcli.Note")
+def test_names_and_labels_in_another_spelling(tmp_path, training, test, accuracy):
+    for file, (name, low, high) in ("a.csv", training.split(",")), ("b.csv", test.split(",")):
+        (tmp_path / file).write_text(f"{name},y\n" + f"1.5,{low}\n9.5,{high}\n" * 4)
+    model = mlcli.train(tmp_path / "a.csv", "tree")
+    assert mlcli.test(model, tmp_path / "b.csv").accuracy == accuracy

@@ -7,15 +7,21 @@ from mlcli.core.errors import DataError
 from mlcli.experiments.sheet import Column, Sheet
 
 _ITEM = re.compile(r"""'([^']*+)'|"([^"]*+)"|([^\s,\[\]]++)""")
+_LIST = re.compile(r"\[(?:[^\[\]]*+|(?:\s*+\[[^\[\]]*+\],?)++)\]")
+_ARRAY = re.compile(r"(?s)(?:array|tensor)\((\[.*\])[^\[\]]*+(?<=\))")
+_SCALAR = re.compile(r"\bnp\.\w++\(([^()]*+)\)")
 
 
 def read_printed(text: str, count: int) -> Sheet | None:
-    """None unless it is that JSON, or `count` answers within one pair of square brackets."""
+    """None unless it is that JSON, or `count` answers in square brackets or on one line."""
     text = text.strip()
     if re.match(r'\{\s*"predictions"\s*:\s*\[\s*\{', text):
         return _from_json(text)
-    if not re.fullmatch(r"\[[^\[\]]*+\]", text):
+    if array := _ARRAY.fullmatch(text):
+        text = array[1]
+    if "\n" in text and not _LIST.fullmatch(text):
         return None
+    text = _SCALAR.sub(r"\1", text)
     cells = ["".join(item) for item in _ITEM.findall(text)]
     return Sheet([Column("predicted", cells)], ".") if len(cells) == count > 1 else None
 

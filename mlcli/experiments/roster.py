@@ -89,11 +89,20 @@ class Roster:
             if column.names_rows or (not numbered and self._key(column.name) in self._ids):
                 raise DataError(match.problems)
         others = [each for each in columns if each.name not in self.features]
-        keyed = numbered or [each for each in others if each.names_rows]
+        keyed = numbered or [each for each in others if each.names_rows or self._holds_ids(each)]
         lines = self._by_columns(keyed) if keyed else self._by_order(others, count)
         for column in columns:
             self._check_order(column, lines, exactly=column.names_rows and not keyed)
         return lines
+
+    def _holds_ids(self, column: Column) -> bool:
+        """Whatever its name, it has each of the test file's IDs, and these are no mere count."""
+
+        def is_one_of(keys: list[Key]) -> bool:
+            return any(not key.match(column).problems for key in keys)
+
+        is_truth = column.name in (*TRUTH_NAMES, self._class_name)
+        return not is_truth and is_one_of(self._ids) and not is_one_of(self._counters)
 
     def _make_key(self, name: str) -> Key | None:
         """The test file's column of this name, if it tells all rows apart."""

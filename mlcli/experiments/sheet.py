@@ -139,6 +139,9 @@ class SheetReader:
 
     def answer_column(self, columns: list[Column]) -> Column:
         """The one named as predictions are, or else the only one that could hold them."""
+        if [each.name for each in columns] == ["", "x"]:
+            # R's write.csv calls a vector x, whatever the test file's columns are called.
+            return columns[1]
         left = [
             each
             for each in columns
@@ -151,6 +154,7 @@ class SheetReader:
             lambda column: column.name == self._name or not _CERTAINTY_NAME.search(column.name),
             lambda column: _ANSWER_NAME.fullmatch(column.name),
             lambda column: self._target.is_number or not any(map(is_fraction, column.cells)),
+            lambda column: column.name == self._name or any(map(self._is_answer, column.cells)),
         ]
         for is_preferred in preferences:
             left = list(filter(is_preferred, left)) or left if len(left) > 1 else left

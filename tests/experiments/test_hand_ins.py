@@ -83,6 +83,11 @@ def numbered(header, lines, start):
         "predicted,confidence\n" + LIST.replace("\n", ",0.9\n"),
         str(LIST.splitlines()),
         "['cat' 'dog' 'sea lion'\n 'dog' 'dog']\n",
+        "array(['cat', 'dog', 'sea lion',\n 'dog', 'dog'], dtype='<U8')\n",
+        "[['cat']\n ['dog']\n ['sea lion']\n ['dog']\n ['dog']]\n",
+        "[" + ", ".join(f"np.str_({label!r})" for label in LIST.splitlines()) + "]",
+        'cat,dog,"sea lion",dog,dog\n',
+        numbered('"","x"\n', LIST, 1),
         AS_JSON,
         WEKA_PLAIN,
         WEKA_PLAIN.replace("\n", " \r\n").encode("utf-16"),
@@ -249,3 +254,8 @@ def test_a_model_s_labels_are_matched_in_the_same_way(cli):
     same, other = cli("grade", "key.csv", "same", "other", "--format", "json").json["submissions"]
     assert (same["accuracy"], same["roc_area"]) == (1, 1)
     assert "no prediction is a label" in other["status"]
+
+
+def test_the_test_files_ids_under_any_name(graded):
+    key = "PassengerId,x,c\n892,1,p\n893,1,q\n894,1,r\n"
+    assert graded(key, "passenger,c\n894,r\n892,p\n893,q\n")["accuracy"] == 1

@@ -26,6 +26,10 @@ class Transform(ABC):
         """Answers in the class's own units, where `apply` changed those."""
         return output
 
+    def class_formula(self, name: str) -> str:
+        """What stands in place of the class `name`, such as `ln name`."""
+        return name
+
     def remarks(self) -> list[str]:
         """What a reader must know to make sense of the model behind this filter."""
         return []

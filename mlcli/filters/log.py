@@ -43,10 +43,15 @@ class Logarithms(Transform):
     def restore(self, output: Floats) -> Floats:
         if self.class_place is None:
             return output
-        output = np.clip(output, -np.log(MAX_TARGET), np.log(MAX_TARGET))
+        most = np.log(MAX_TARGET)
         if self.least[self.class_place] > 0:
-            return np.exp(output)
-        return np.asarray(np.sign(output) * np.expm1(np.abs(output)))
+            return np.asarray(np.exp(np.minimum(output, most)))
+        return np.asarray(np.sign(output) * np.expm1(np.minimum(np.abs(output), most)))
+
+    def class_formula(self, name: str) -> str:
+        if self.class_place is None:
+            return name
+        return f"ln {name}" if self.least[self.class_place] > 0 else f"±ln(1 + |{name}|)"
 
     def remarks(self) -> list[str]:
         lines = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from mlcli.core.dataset import Dataset, Task
-from mlcli.core.errors import UsageError
+from mlcli.core.errors import UsageError, suggestion
 from mlcli.core.learner import Learner
 from mlcli.core.limits import MAX_FITS, MAX_LISTED_MEMBERS, MAX_NESTING
 from mlcli.core.options import Option, OptionValue, plus_list, prefixed, under
@@ -139,12 +139,17 @@ class Composite(Learner):
         # A level takes at most two dots, as in `of.2.`; a filter's option at most two more.
         if any(name.count(".") > 2 * MAX_NESTING + 2 for name in changes):
             raise _too_deep()
-        outer = super().with_options({k: v for k, v in changes.items() if "." not in k})
+        own = [each.name for each in self.declared()]
+        outer = super().with_options({k: v for k, v in changes.items() if k in own})
         pipelines = outer.pipelines()
         for name in changes:
-            if "." in name and not name.startswith(tuple(pipelines)):
+            if name not in own and not name.startswith(tuple(pipelines)):
+                owners = [prefix for prefix, each in pipelines.items() if name in each.options()]
                 places = ", ".join(f"{prefix}OPTION" for prefix in pipelines)
-                raise UsageError(f"{self.name} has no option {name!r}; its members' are {places}")
+                hint = f"write {owners[0]}{name}" if owners else suggestion(name, own)
+                raise UsageError(
+                    f"{self.name} has no option {name!r} (its members' are {places}); {hint}"
+                )
         held: dict[str, Any] = {}
         for place, several in self._places().items():
             changed = tuple(
@@ -168,7 +173,7 @@ class Composite(Learner):
         if isinstance(given, Learner | Pipeline):
             return Pipeline.parse(given)
         name = str(given).strip().lower()
-        if ":" in name:
+        if ":" in name or "," in name:
             raise UsageError(
                 f"write a member's options after its place and a dot, as in "
                 f"base=knn,base.k=3 or of=tree+knn,of.2.k=3, not as {given!r}"

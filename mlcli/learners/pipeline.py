@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require, suggestion
 from mlcli.core.filter import Filter, Transform
@@ -44,6 +45,13 @@ class Chain:
             output = transform.restore(output)
         return output
 
+    def units(self, target: Attribute) -> str:
+        """The end of any text with the predictor's own figures, if they are in other units."""
+        formula = target.name
+        for transform in self.transforms:
+            formula = transform.class_formula(formula)
+        return "" if formula == target.name else f", for {formula}"
+
     def schema_after(self, schema: Schema) -> Schema:
         if not self.transforms:
             return schema
@@ -74,7 +82,8 @@ class Fitted(Predictor):
         yield from self.predictor.describe(self.chain.schema_after(schema))
 
     def summary(self, schema: Schema) -> str:
-        return self.predictor.summary(self.chain.schema_after(schema))
+        inner = self.chain.schema_after(schema)
+        return self.predictor.summary(inner) + self.chain.units(inner[-1])
 
     @property
     def size(self) -> int:

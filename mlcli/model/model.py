@@ -124,7 +124,7 @@ class Model:
         return self.predictor.stated_for(self.preparation.decision.positive_number(self.target))
 
     def summary(self) -> str:
-        return self.predictor.summary(self.schema)
+        return self.predictor.summary(self.schema) + self.preparation.units(self.target)
 
     def describe(self) -> Iterator[str]:
         yield from self.preparation.remarks()
@@ -171,7 +171,9 @@ class Model:
         return probabilities
 
     def explain(self, data: Rows) -> list[str]:
-        return self.shown.explain(self.preparation.apply(self.read(data)), self.schema)
+        reasons = self.shown.explain(self.preparation.apply(self.read(data)), self.schema)
+        units = self.preparation.units(self.target)
+        return [reason + units for reason in reasons]
 
     def deciding(self, decision: Decision) -> "Model":
         """The same model, with those parts of `decision` that are set in place of its own."""

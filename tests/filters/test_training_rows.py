@@ -108,3 +108,13 @@ def test_a_later_value_without_a_logarithm_counts_as_the_least():
     transform = FILTERS.parse("log").fit(table([(2, "a"), (8, "b")]))
     later = transform.apply(table([(0, "a"), (-5, "b"), (None, "b"), (1, "a")]))
     np.testing.assert_allclose(later.column(0), np.log([2, 2, np.nan, 1]))
+
+
+def test_figures_in_logarithms_say_so():
+    x = np.arange(20.0)[:, None]
+    data = mlcli.from_arrays(x, np.exp(x[:, 0] / 3 - 200), names=["x", "price"])
+    model = mlcli.train(data, "bag:base=linear,members=3", filters="log:columns=price")
+    assert model.summary().endswith(", for ln price")
+    assert model.explain(data)[0].endswith(", for ln price")
+    np.testing.assert_allclose(model.predict(data), data.target, rtol=1e-5)
+    assert "ln" not in mlcli.train(data, "linear", filters="log").summary()

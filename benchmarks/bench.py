@@ -1,40 +1,104 @@
-"""Time mlcli beside WEKA, scikit-learn and TiMBL, and print the tables of docs/speed.md."""
+"""Time mlcli beside other programs, and print the tables of docs/speed.md."""
 
 import argparse
+import re
 import shutil
 import statistics
+import subprocess
+import sys
 from pathlib import Path
 
-from timing import MLCLI, WORK, dataset, heading, measure, public, python, row, run_once
+from timing import (
+    HERE,
+    MLCLI,
+    WORK,
+    RunError,
+    dataset,
+    heading,
+    measure,
+    public,
+    python,
+    row,
+    run_once,
+)
 from workloads import MILLION, TENTH, mlcli, sklearn, workloads
 
 PEERS = ("scikit-learn", "WEKA", "TiMBL")
-# A peer is stopped once it is this late and another peer has already beaten it.
-PATIENCE_SECONDS = 12
+# A peer is stopped once it is this late and another of its group has already beaten it.
+PATIENCE_SECONDS = 4
+# Any peer is stopped once it is this late and has taken twice our time.
+LIMIT_SECONDS = 30
+SKLEARN_MODULES = "ensemble, svm, neural_network, naive_bayes, feature_selection, datasets"
+
+
+def prepare(data, _):
+    """Make the data, the environments and the bytecode, so that no timed run pays for them."""
+    list(workloads(data))
+    run_once([sys.executable, "-m", "compileall", "-q", HERE.parent / "mlcli"])
+    run_once([sys.executable, "-c", f"import pandas; from sklearn import {SKLEARN_MODULES}"])
+
+
+def _race(commands, ours):
+    """The timing of each peer of a group. One that fails is reported and left out."""
+    timings, limit = {}, max(LIMIT_SECONDS, 2 * ours.seconds)
+    for peer, command in commands.items():
+        try:
+            timings[peer] = measure(command, limit)
+        except RunError as error:
+            print(error, file=sys.stderr)
+            continue
+        limit = min(limit, max(timings[peer].seconds, PATIENCE_SECONDS))
+    return timings
+
+
+def _cell(timing):
+    return " / ".join(filter(None, [*timing.cells(), timing.error()])) if timing else ""
+
+
+def _speed_up(timings, ours):
+    """Over the fastest of these, and as text: a lower bound if that one was stopped."""
+    fastest = min(timings, key=lambda timing: timing.seconds)
+    ratio = fastest.seconds / ours.seconds
+    return ratio, f"{'>' * fastest.stopped}{ratio:.1f}x"
 
 
 def process(data, pattern):
-    heading("Whole process: seconds / peak MB / accuracy", "workload", "mlcli", *PEERS, "speed-up")
-    ratios = []
+    prepare(data, pattern)
+    columns = "mlcli", *PEERS, "speed-up", "specialists", "over the fastest"
+    heading("Whole process: seconds / peak MB / held-out error", "workload", *columns)
+    general, overall, heavier = [], {}, []
     for workload in workloads(data):
-        if pattern not in workload.name:
+        if not re.search(pattern, workload.name):
             continue
-        for command in workload.setup:
-            run_once(command)
-        ours, theirs = measure(workload.ours), {}
-        for peer, command in workload.peers.items():
-            best = min((timing.seconds for timing in theirs.values()), default=3600)
-            theirs[peer] = measure(command, max(best, PATIENCE_SECONDS))
-        ratios.append(min(timing.seconds for timing in theirs.values()) / ours.seconds)
-        cells = [
-            " / ".join(filter(None, [*timing.cells(), timing.accuracy()])) if timing else ""
-            for timing in (ours, *map(theirs.get, PEERS))
-        ]
-        row(workload.name, *cells, f"{ratios[-1]:.1f}x")
-    print(
-        f"\nAgainst the fastest peer of each of the {len(ratios)} workloads: geometric mean "
-        f"{statistics.geometric_mean(ratios):.1f}x, least {min(ratios):.1f}x."
-    )
+        try:
+            for command in workload.setup:
+                run_once(command)
+            ours = measure(workload.ours)
+        except RunError as error:
+            print(error, file=sys.stderr)
+            row(workload.name, "failed")
+            continue
+        peers, specialists = _race(workload.peers, ours), _race(workload.specialists, ours)
+        if not peers:
+            row(workload.name, _cell(ours), "failed")
+            continue
+        everyone = [*peers.values(), *specialists.values()]
+        ratio, shown = _speed_up(peers.values(), ours)
+        general.append(ratio)
+        overall[workload.name], least = _speed_up(everyone, ours)
+        if min(everyone, key=lambda timing: timing.seconds).megabytes < ours.megabytes:
+            heavier.append(workload.name)
+        named = "<br>".join(f"{name} {_cell(timing)}" for name, timing in specialists.items())
+        row(workload.name, *map(_cell, [ours, *map(peers.get, PEERS)]), shown, named, least)
+    if general:
+        worst = min(overall, key=overall.get)
+        print(
+            f"\nOver {len(general)} workloads, against the fastest of {', '.join(PEERS)}: "
+            f"geometric mean {statistics.geometric_mean(general):.1f}x, least {min(general):.1f}x."
+            f"\nAgainst the fastest peer, specialists included: least {overall[worst]:.1f}x "
+            f"({worst}); {sum(ratio < 2 for ratio in overall.values())} workloads are under 2x."
+            f"\nMore memory than the fastest peer: {'; '.join(heavier) or 'none'}."
+        )
 
 
 def api(data, pattern):
@@ -45,7 +109,7 @@ def api(data, pattern):
     for name in *public(data, "letter"), "@diabetes":
         cases += [(learner, name) for learner in ("tree", "forest", "knn:k=5", "bayes")]
     for learner, name in cases:
-        if pattern in learner:
+        if re.search(pattern, learner):
             stem = dataset(name)
             output = run_once(python("in_process.py", "api", learner, f"{stem}.csv")).output
             fit, predict, their_fit, their_predict = map(float, output.split()[-4:])
@@ -104,7 +168,7 @@ def shapes(_, pattern):
         ("50 distinct rows, repeated", "duplicates-20000"),
         ("one column whose class alternates: a very deep tree", "deep-20000"),
     ]:
-        if pattern in name:
+        if re.search(pattern, name):
             lines = [f"train {dataset(name)}.arff --split 70/30 -l {each}" for each in learners]
             row(title, *(" / ".join(run_once(mlcli(line), 60).cells()) for line in lines))
 
@@ -138,14 +202,20 @@ def experiments(data, _):
     compare("memory of `tune`, 300 settings : 30", *grids, unit="megabytes")
 
 
-SECTIONS = {each.__name__: each for each in (process, api, reading, scaling, shapes, experiments)}
+def accuracy(_, pattern):
+    """accuracy.py on WEKA's samples; `--match` names one peer."""
+    subprocess.run(python("accuracy.py", *pattern.split()), check=True)
+
+
+PARTS = prepare, process, api, reading, scaling, shapes, experiments, accuracy
+SECTIONS = {each.__name__: each for each in PARTS}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"some of: {' '.join(SECTIONS)}")
     parser.add_argument("--data", type=Path, help="a folder with letter.arff and the other sets")
-    parser.add_argument("--match", default="", help="only the rows whose name holds this text")
+    parser.add_argument("--match", default="", help="only the rows that match this expression")
     arguments = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)
     for name in arguments.sections or SECTIONS:

@@ -2,6 +2,7 @@
 
 Each job imports only what it needs, and uses every core by threads, which start faster than
 joblib's processes. Large files are read with pandas' fastest engine.
+`sklearn_peer.py intel JOB CSV ...` does the same with Intel's scikit-learn-intelex.
 """
 
 import pickle
@@ -13,22 +14,30 @@ import pandas as pd
 
 ESTIMATORS = {
     "tree": ("tree.DecisionTreeClassifier", {"criterion": "entropy", "min_samples_leaf": 2}),
-    "id3": ("tree.DecisionTreeClassifier", {"criterion": "entropy"}),
-    "stump": ("tree.DecisionTreeClassifier", {"criterion": "entropy", "max_depth": 1}),
     "forest": ("ensemble.RandomForestClassifier", {"n_jobs": -1, "random_state": 0}),
     "knn:k=5": ("neighbors.KNeighborsClassifier", {"n_jobs": -1}),
     "bayes": ("naive_bayes.GaussianNB", {}),
     "logistic": ("linear_model.LogisticRegression", {}),
     "perceptron": ("linear_model.Perceptron", {"n_jobs": -1}),
     "linear": ("linear_model.LinearRegression", {}),
-    "majority": ("dummy.DummyClassifier", {}),
+    "extra": ("ensemble.ExtraTreesClassifier", {"n_jobs": -1, "random_state": 0}),
+    "grove": ("ensemble.RandomForestClassifier", {"n_jobs": -1, "n_estimators": 10}),
+    "boost": ("ensemble.HistGradientBoostingClassifier", {"early_stopping": False}),
+    "svm": ("svm.SVC", {}),
+    "linear-svm": ("svm.LinearSVC", {}),
+    "mlp": ("neural_network.MLPClassifier", {"max_iter": 50, "n_iter_no_change": 50}),
 }
 
 
+IS_INTEL = sys.argv[1:2] == ["intel"]
+
+
 def estimator(learner):
+    """Intel's classes are imported by name, which starts sooner than `patch_sklearn()`."""
     place, options = ESTIMATORS[learner]
     module, name = place.split(".")
-    return getattr(import_module(f"sklearn.{module}"), name)(**options)
+    library = "sklearnex" if IS_INTEL else "sklearn"
+    return getattr(import_module(f"{library}.{module}"), name)(**options)
 
 
 def read(path):
@@ -36,8 +45,14 @@ def read(path):
 
 
 def arrays(path, learner=""):
-    """Trees get nominal values as codes; k-NN gets them one-hot, and numbers scaled to 0..1."""
-    frame = read(path)
+    return coded(read(path), learner)
+
+
+def coded(frame, learner):
+    """Trees get nominal values as codes; k-NN gets them one-hot, and numbers scaled to 0..1.
+
+    The SVM and the network get standardised numbers, the network in single precision.
+    """
     target = frame.pop(frame.columns[-1])
     target = target.to_numpy() if learner == "linear" else pd.factorize(target, sort=True)[0]
     if learner.startswith("knn"):
@@ -46,6 +61,9 @@ def arrays(path, learner=""):
         return (features - low) / (high - low + (high == low)), target
     for name in frame.select_dtypes(exclude="number"):
         frame[name] = pd.factorize(frame[name])[0]
+    if learner in ("svm", "mlp"):
+        features = frame.to_numpy("float32" if learner == "mlp" else "float64")
+        return (features - features.mean(axis=0)) / features.std(axis=0), target
     return frame.to_numpy(), target
 
 
@@ -60,7 +78,7 @@ def crossval(path, learner):
     from sklearn.model_selection import cross_val_predict
 
     features, target = arrays(path, learner)
-    jobs = 1 if learner.startswith(("knn", "forest")) else -1
+    jobs = 1 if IS_INTEL or learner.startswith(("knn", "forest", "boost")) else -1
     with parallel_config("threading"):
         said = cross_val_predict(estimator(learner), features, target, cv=folds(), n_jobs=jobs)
     print("accuracy", (said == target).mean())
@@ -73,43 +91,55 @@ def sweep(path):
     print("accuracy", search.fit(*arrays(path, "knn")).best_score_)
 
 
-def train(path, learner, model):
-    features, target = arrays(path, learner)
-    fitted = estimator(learner).fit(features, target)
+def fit_and_score(learner, fitted, parts, model, *saved_too):
+    """Fit on the first part, save, and score every part."""
+    fitted.fit(*parts[0])
     with Path(model).open("wb") as file:
-        pickle.dump(fitted, file)
-    print("r2" if learner == "linear" else "accuracy", fitted.score(features, target))
+        pickle.dump((fitted, *saved_too), file)
+    for features, target in parts:
+        said = fitted.predict(features)
+        if learner == "linear":
+            print("rmse", ((said - target) ** 2).mean() ** 0.5)
+        else:
+            print("accuracy", (said == target).mean())
 
 
-def train_texts(path, learner, model):
+def train(path, test, learner, model):
+    if learner.startswith(("knn", "svm", "mlp")):  # Both files must be scaled alike.
+        frames = read(path), read(test)
+        features, target = coded(pd.concat(frames), learner)
+        rows = len(frames[0])
+        parts = [(features[:rows], target[:rows]), (features[rows:], target[rows:])]
+    else:  # Every test file has every class, so the codes agree.
+        parts = [arrays(path, learner), arrays(test, learner)]
+    fit_and_score(learner, estimator(learner), parts, model)
+
+
+def train_texts(path, test, learner, model):
     from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
     from sklearn.naive_bayes import MultinomialNB
 
-    frame = pd.read_csv(path, sep="\t", engine="pyarrow")
     words = CountVectorizer() if learner == "bayes" else TfidfVectorizer()
-    features, target = words.fit_transform(frame.pop("text")), frame["label"].to_numpy()
-    fitted = (MultinomialNB() if learner == "bayes" else estimator(learner)).fit(features, target)
-    Path(model).write_bytes(pickle.dumps((words, fitted)))
-    print("accuracy", fitted.score(features, target))
+    parts = []
+    for file, count in (path, words.fit_transform), (test, words.transform):
+        frame = pd.read_csv(file, sep="\t", engine="pyarrow")
+        parts.append((count(frame.pop("text")), pd.factorize(frame["label"], sort=True)[0]))
+    fitted = MultinomialNB() if learner == "bayes" else estimator(learner)
+    fit_and_score(learner, fitted, parts, model, words)
 
 
-def train_sparse(path, learner, model):
-    from sklearn.datasets import load_svmlight_file
+def train_sparse(path, test, learner, model):
+    from sklearn.datasets import load_svmlight_files
 
-    features, target = load_svmlight_file(path)
-    features.indices, features.indptr = features.indices.astype("i4"), features.indptr.astype("i4")
-    fitted = estimator(learner).fit(features, target)
-    Path(model).write_bytes(pickle.dumps(fitted))
-    print("accuracy", fitted.score(features, target))
-
-
-def test(path, model):
-    print("accuracy", pickle.loads(Path(model).read_bytes()).score(*arrays(path)))
+    loaded = load_svmlight_files([path, test])
+    for matrix in loaded[::2]:
+        matrix.indices, matrix.indptr = matrix.indices.astype("i4"), matrix.indptr.astype("i4")
+    fit_and_score(learner, estimator(learner), [loaded[:2], loaded[2:]], model)
 
 
 def predict(path, model):
     features, target = arrays(path)
-    said = pickle.loads(Path(model).read_bytes()).predict(features)
+    said = pickle.loads(Path(model).read_bytes())[0].predict(features)
     pd.DataFrame({"actual": target, "predicted": said}).to_csv(sys.stdout)
 
 
@@ -139,4 +169,5 @@ def rank(path):
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](*sys.argv[2:])
+    job, *arguments = sys.argv[1 + IS_INTEL :]
+    globals()[job](*arguments)

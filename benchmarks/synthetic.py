@@ -1,6 +1,7 @@
-"""Make the benchmark's data: `synthetic.py FOLDER NAME` writes it as ARFF and as CSV.
+"""Make the benchmark's data: `synthetic.py FOLDER NAME STEM` writes it as ARFF and as CSV.
 
-A name is KIND-ROWS, such as `noisy-1000000`, or the path or @name of an existing data set.
+A name is KIND-ROWS, such as `noisy-1000000`; KIND-test-ROWS, for other rows of the same kind; or
+the path or @name of a data set, whose last fifth is STEM-test and whose other rows are STEM-train.
 """
 
 import sys
@@ -36,8 +37,18 @@ def labelled(features, labels, nominal=()):
     )
 
 
+def clusters(random, rows):
+    """Ten classes in 16 columns, each three overlapping clouds: about as hard as pen digits."""
+    cloud = random.integers(0, 30, rows)
+    features = random.normal(size=(30, 16))[cloud] + 0.65 * random.normal(size=(rows, 16))
+    return labelled(np.round(features, 4), cloud % 10)
+
+
 def make(kind, rows):
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(int(kind.endswith("-test")))
+    kind = kind.removesuffix("-test")
+    if kind == "clusters":
+        return clusters(random, rows)
     features = np.round(random.normal(size=(rows, {"wide": 5000, "sparse": 1000}.get(kind, 20))), 4)
     labels = noisy_labels(random, features)
     if kind == "regression":
@@ -71,10 +82,13 @@ def write_sparse(data, path):
             file.write(f"{{{','.join(cells)}}}\n")
 
 
-def main(folder, name):
-    stem = Path(folder) / Path(name.lstrip("@")).stem
+def main(folder, name, stem):
     kind, _, rows = name.rpartition("-")
     data = make(kind, int(rows)) if rows.isdecimal() else mlcli.read(name)
+    if stem.endswith(("-train", "-test")):
+        first, last = np.split(np.arange(len(data)), [len(data) * 4 // 5])
+        data = data.take(first if stem.endswith("-train") else last)
+    stem = Path(folder) / stem
     (write_sparse if kind == "sparse" else save)(data, stem.with_suffix(".arff"))
     if name == "@words":
         stem.with_suffix(".columns").write_text("".join(f"{' '.join(r)}\n" for r in data.to_rows()))

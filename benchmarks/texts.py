@@ -1,6 +1,7 @@
 """Make the benchmark's texts and sparse rows: `texts.py FOLDER NAME`.
 
 `texts-ROWS` is a TSV file of 70 words a row; `bags-ROWS` has their counts, as LIBSVM and ARFF.
+`texts-test-ROWS` and `bags-test-ROWS` have a tenth as many other rows.
 Words follow Zipf's law over a vocabulary of 100,000; in spam, one in ten is swapped for another.
 """
 
@@ -27,15 +28,18 @@ def draw(random, rows):
 
 def main(folder, name):
     kind, _, rows = name.rpartition("-")
-    random, stem = np.random.default_rng(0), Path(folder) / name
-    words, is_spam = draw(random, int(rows))
-    if kind == "bags":
+    held_out, stem = kind.endswith("-test"), Path(folder) / name
+    words, is_spam = draw(
+        np.random.default_rng(int(held_out)), int(rows) // (10 if held_out else 1)
+    )
+    if kind.startswith("bags"):
         places = np.repeat(np.arange(len(words)), WORDS), words.ravel()
         counts = scipy.sparse.coo_array((np.ones(words.size), places), (len(words), VOCABULARY))
         data = mlcli.from_arrays(counts, is_spam.astype(int))
         for suffix in ".libsvm", ".arff":
             save(data, stem.with_suffix(suffix))
         return
+    random = np.random.default_rng(2)
     letters = random.choice(list(ascii_lowercase), (VOCABULARY, 8))
     spellings = ["".join(each[: random.integers(4, 9)]) for each in letters]
     with stem.with_suffix(".tsv").open("w") as file:

@@ -16,12 +16,18 @@ MLCLI = str(Path(sys.executable).with_name("mlcli"))
 UNWANTED = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in UNWANTED}
 ENVIRONMENT["PYTHONPYCACHEPREFIX"] = str(WORK / "bytecode")
-SLOW_SECONDS = 4
+SLOW_SECONDS = 3
+# Each program's last match is its figure for held-out rows. Accuracies come with their unit.
 ACCURACIES = [
-    (r"^(?:crossval|train|test) +\d+ +\d+ +([\d.]+)%", 0.01),
+    (r"^(?:crossval|test) +\d+ +\d+ +([\d.]+)%", 0.01),
     (r"^Correctly Classified Instances +\d+ +([\d.]+)", 0.01),
     (r"^(?:overall )?accuracy:? +([\d.]+)", 1),
 ]
+RMSE = r"^(?:test .* (?=[\d.]+ +[\d.]+$)|rmse |Root mean squared error +)([\d.]+)"
+
+
+class RunError(Exception):
+    """A program failed."""
 
 
 @dataclass
@@ -37,11 +43,15 @@ class Timing:
         more = ">" * self.stopped
         return f"{more}{self.seconds:.2f}", f"{more}{self.megabytes:.0f}"
 
-    def accuracy(self):
+    def error(self):
+        """The share of wrong labels, or else the root mean squared error."""
+        if self.stopped:
+            return ""
         for pattern, unit in ACCURACIES:
             if found := re.findall(pattern, self.output, re.MULTILINE):
-                return f"{float(found[-1]) * unit:.1%}"
-        return ""
+                return f"{1 - float(found[-1]) * unit:.1%}"
+        found = re.findall(RMSE, self.output, re.MULTILINE)
+        return f"{float(found[-1]):.3f}" if found else ""
 
 
 def run_once(command, limit=3600):
@@ -58,17 +68,16 @@ def run_once(command, limit=3600):
         text = output.read().decode(errors="replace")
     # WEKA exits with 0 after an error.
     if seconds < limit and (status or "xception" in text):
-        sys.exit(f"failed: {' '.join(map(str, command))}\n{text[-2000:]}")
+        raise RunError(f"failed: {' '.join(map(str, command))}\n{text[-2000:]}")
     kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
     return Timing(seconds, kilobytes / 1024, text, seconds >= limit)
 
 
 def measure(command, limit=3600):
-    """The median of several runs after a warm-up or, of a slow command, the first run."""
-    first = run_once(command, limit)
-    if first.seconds > SLOW_SECONDS:
-        return first
-    runs = [run_once(command, limit) for _ in range(5 if first.seconds < 0.7 else 3)]
+    """The median of three or five runs or, of a slow command, the first run."""
+    runs = [run_once(command, limit)]
+    if runs[0].seconds < SLOW_SECONDS:
+        runs += [run_once(command, limit) for _ in range(4 if runs[0].seconds < 0.5 else 2)]
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
@@ -76,12 +85,27 @@ def python(script, *arguments):
     return [sys.executable, HERE / script, *arguments]
 
 
-def dataset(name):
-    """The stem of the ARFF and CSV copies of a data set, which are made when first asked for."""
+def dataset(name, part=""):
+    """The stem of the ARFF and CSV copies of a data set, which are made when first asked for.
+
+    `part` is "train" or "test". A generated set is all for training, and has a test set besides.
+    """
     stem = Path(name.lstrip("@")).stem
+    kind, _, rows = stem.rpartition("-")
+    if rows.isdecimal() and part == "test":
+        name = stem = f"{kind}-test-{min(int(rows), 10_000)}"
+    elif part and not rows.isdecimal():
+        stem = f"{stem}-{part}"
     if not (WORK / f"{stem}.csv").exists():
-        run_once(python("synthetic.py", WORK, name))
+        run_once(python("synthetic.py", WORK, name, stem))
     return stem
+
+
+def texts(file):
+    """A file of texts.py, made when first asked for."""
+    if not (WORK / file).exists():
+        run_once(python("texts.py", WORK, Path(file).stem))
+    return file
 
 
 def public(folder, *names):

@@ -148,6 +148,7 @@ def test_each_row_is_explained_by_a_rule_with_its_answer(learner):
         ("starts", lambda a: np.append(a[:-2], [a[-1] - 1, a[-1]])),
         ("counts", lambda a: -a),
         ("counts", lambda a: a[1:]),
+        ("errors", lambda a: a[1:]),
         ("answers", lambda a: a + 3),
     ],
 )

@@ -21,12 +21,15 @@ _ROWS_PER_TASK = 4096
 class DecisionList(Predictor):
     """The first rule that covers a row gives the class frequencies of the training rows it took.
 
-    `counts` is `rules x classes`, and `answers` are the labels that the rules name.
+    `counts` is `rules x classes`. Each rule names one of the `answers`, and took rows of some
+    `weights`, of which `errors` had another label.
     """
 
     premises: Premises
     counts: Floats
     answers: Ints
+    weights: Floats
+    errors: Floats
 
     def predict(self, data: Dataset) -> Floats:
         data = dense(data)
@@ -49,7 +52,8 @@ class DecisionList(Predictor):
         require(
             schema[-1].is_nominal
             and self.counts.shape == (self.size, labels)
-            and self.answers.shape == (self.size,)
+            and self.answers.shape == self.weights.shape == self.errors.shape == (self.size,)
+            and np.isfinite([self.weights, self.errors]).all()
             and ((self.answers >= 0) & (self.answers < labels)).all()
             and ((self.counts >= 0) & (self.counts < 1e100)).all(),
             "the rules do not fit the class",
@@ -58,8 +62,7 @@ class DecisionList(Predictor):
 
     def tallies(self) -> Iterator[tuple[int, float, float]]:
         """Each rule's label, the weight that it took, and the weight that it got wrong."""
-        for answer, counts in zip(self.answers.tolist(), self.counts, strict=True):
-            yield answer, float(counts.sum()), float(counts.sum() - counts[answer])
+        return zip(self.answers.tolist(), self.weights.tolist(), self.errors.tolist(), strict=True)
 
     def rules(self, schema: Schema) -> RuleSet:
         found = zip(self.premises.conditions(schema), self.tallies(), strict=True)
@@ -67,7 +70,7 @@ class DecisionList(Predictor):
             Rule(Conjunction(conditions).phrases(), schema[-1].values[answer], weight, errors)
             for conditions, (answer, weight, errors) in found
         ]
-        return RuleSet(schema[-1].name, rules, float(self.counts.sum()), ordered=True)
+        return RuleSet(schema[-1].name, rules, float(self.weights.sum()), ordered=True)
 
     def describe(self, schema: Schema) -> Iterator[str]:
         return self.rules(schema).lines()

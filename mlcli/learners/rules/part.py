@@ -101,11 +101,12 @@ class Part(Learner):
         found = self._rules(problem, *self._hold_out(data, context))
         rules = list(tracked(found, None, "rules"))
         premises = Premises.of([rule.premise for rule in rules])
-        return DecisionList(
-            premises if self.midpoint else _lowered(premises, problem, data.cell_rows()),
-            np.array([rule.counts for rule in rules]),
-            np.array([rule.answer for rule in rules], np.int32),
-        )
+        if not self.midpoint:
+            premises = _lowered(premises, problem, data.cell_rows())
+        counts = np.array([rule.counts for rule in rules])
+        answers, weights = np.array([rule.answer for rule in rules], np.int32), counts.sum(axis=1)
+        errors = weights - counts[np.arange(len(rules)), answers]
+        return DecisionList(premises, counts, answers, weights, errors)
 
     def _hold_out(self, data: Dataset, context: Context) -> tuple[Dataset, Dataset | None]:
         if self.prune == "validation" and context.validation is not None:

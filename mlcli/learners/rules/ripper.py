@@ -75,7 +75,9 @@ class Ripper(Learner):
         np.add.at(counts, (fired, data.target.astype(np.intp)), data.weights)
         if self.compat != "weka":
             answers = np.where(counts.any(axis=1), counts.argmax(axis=1), answers).astype(np.int32)
-        return DecisionList(premises, counts, answers)
+        wrong = data.weights * (data.target != answers[fired])
+        weights, errors = (np.bincount(fired, each, len(found)) for each in (data.weights, wrong))
+        return DecisionList(premises, counts, answers, weights.astype(float), errors.astype(float))
 
     def _learn(
         self, data: Dataset, order: Ints, random: Random, found: list[tuple[Tests, int]]

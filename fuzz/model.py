@@ -43,6 +43,7 @@ def examples():
     specs += ["forest:trees=2", "knn:metric=edit", "knn:metric=cosine", "linear:degree=2"]
     specs += ["tree:binary=true,missing=branch", "knn:k=3,compat=weka", "bayes:compat=weka"]
     specs += ["svm:kernel=linear", "svm:kernel=poly,compat=weka"]
+    specs += ["table:unmatched=nearest", "m5:rules=true,min_leaf=2,prune=false"]
     recipes = [(spec, []) for spec in specs] + [("tree", [each]) for each in FILTERS]
     for name, target in ("@weather-numeric", "last"), ("@weather-numeric", 2), ("@iris", "last"):
         data = mlcli.read(name, class_column=target)

@@ -246,6 +246,8 @@ def uncompiled(tmp_path_factory):
         "train @iris -l perceptron:epochs=3",
         "train @iris -l rectangle",
         "train @cpu",
+        "compare @iris --folds 2 --repeats 1 -l ripper -l part -l table",
+        "train @cpu -l m5:rules=true,compat=weka",
         "rank @iris",
     ],
 )

@@ -96,15 +96,16 @@ class TableMerit(Merit):
         return -(loss**0.5) if self.setting.measure == "rmse" else -loss
 
     def _roc_area(self, probabilities: Floats) -> float:
-        """Each class against the rest, weighted by the prior."""
+        """Each class against the rest, weighted by its smoothed share of the rows."""
+        priors = self.data.class_weights() + self.setting.smoothing
         total, target = 0.0, self.data.target
-        for label, prior in enumerate(self.setting.prior.tolist()):
+        for label, prior in enumerate(priors.tolist()):
             rank = np.unique(probabilities[:, label], return_inverse=True)[1]
             positive = np.bincount(rank, self._weights * (target == label))
             negative = np.bincount(rank, self._weights * (target != label))
             if pairs := positive.sum() * negative.sum():
                 total += prior * (positive * (negative.cumsum() - negative / 2)).sum() / pairs
-        return float(total / self.setting.prior.sum())
+        return float(total / priors.sum())
 
 
 def sums_by(groups: Ints, data: Dataset) -> Floats:

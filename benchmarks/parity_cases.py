@@ -21,7 +21,8 @@ MOST_CELLS_WITHOUT_RIDGE = 13_000
 PLAIN = "weka.filters.unsupervised.attribute"
 
 # A file per classifier lists its flags for a class of `labels` and for one of `numbers`, and may
-# give the `most_cells` that WEKA takes in good time. DATA stands for the file, and COSTS for a
+# give the `most_cells` that WEKA takes in good time, or take `only_counts`.
+# DATA stands for the file, and COSTS for a
 # matrix of its size.
 CLASSIFIERS = {
     path.stem: tomllib.loads(path.read_text())
@@ -98,8 +99,11 @@ def cases(path: Path) -> Iterator[Case]:
     if labels:
         yield from (case(f"{line} -i DATA") for line in SUPERVISED[:most])
     width = sum(max(len(attribute.values), 1) for attribute in data.feature_attributes)
+    are_counts = width == len(data.feature_attributes) and (data.features >= 0).all()
     for name, listed in CLASSIFIERS.items():
         if data.cells.size > listed.get("most_cells", data.cells.size):
+            continue
+        if listed.get("only_counts") and not are_counts:
             continue
         lines = listed.get("labels" if labels else "numbers", [])
         # With about as many columns as rows, WEKA's greedy selection runs for minutes.

@@ -20,6 +20,7 @@ class Attribute:
     A date cell counts milliseconds since 1970, UTC; `date_format` is its Java-style pattern.
     `unit` is what a CSV file wrote beside the numbers, which test data must not contradict.
     `is_word` marks a numeric column that says how much of some word a text has.
+    `weight` is an ARFF file's, which only WEKA's naive Bayes heeds.
     """
 
     name: str
@@ -28,6 +29,7 @@ class Attribute:
     date_format: str = ""
     unit: str = field(default="", compare=False)
     is_word: bool = field(default=False, compare=False)
+    weight: float = field(default=1.0, compare=False)
 
     @property
     def is_nominal(self) -> bool:

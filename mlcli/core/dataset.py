@@ -271,6 +271,8 @@ class Dataset:
     ) -> "Dataset":
         """The same rows with other columns. Unless their names are the same, they count anew."""
         same = not self.reading.columns or [each.name for each in attributes] == self.names
+        if weights := {each.name: each.weight for each in self.attributes if each.weight != 1}:
+            attributes = [replace(a, weight=weights.get(a.name, a.weight)) for a in attributes]
         changed = Dataset(
             attributes,
             cells,

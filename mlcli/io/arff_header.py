@@ -1,8 +1,9 @@
 """The words of an ARFF file, and its header."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.errors import DataError
@@ -73,7 +74,7 @@ class _Parser:
         self.text = text
         self.offset = 0
         self.tokens = self._tokens(0)
-        self.weighted: list[str] = []
+        self.weighted: dict[str, float] = {}
 
     def _tokens(self, start: int) -> Iterator[bytes]:
         """Words, quoted words and braces; a run of line ends and comments is one `\\n`."""
@@ -107,6 +108,8 @@ class _Parser:
                     attribute, labels = self.attribute()
                     if attribute.name in attributes:
                         raise self.error(f"two attributes are named {excerpt(attribute.name)}")
+                    if attribute.name in self.weighted:
+                        attribute = replace(attribute, weight=self.weighted[attribute.name])
                     attributes[attribute.name] = attribute
                     spellings.append(labels)
                 if before < _MANY_ATTRIBUTES <= len(attributes):
@@ -118,7 +121,7 @@ class _Parser:
         if not attributes:
             raise self.error("there is no @attribute line before @data")
         end = self.offset + len(b"@data")
-        return Header(relation, list(attributes.values()), spellings, end, self.weighted)
+        return Header(relation, list(attributes.values()), spellings, end, list(self.weighted))
 
     def plain_numeric_run(self, taken: Mapping[str, Attribute]) -> list[str]:
         """Pass many lines at once that each declare a new number in the usual way, if they do."""
@@ -147,8 +150,10 @@ class _Parser:
         if len(rest) < 3 or (rest[-3], rest[-1]) != (b"{", b"}"):
             return rest
         try:
-            if float(rest[-2]) != 1:
-                self.weighted.append(name)
+            if not 0 <= (weight := float(rest[-2])) < math.inf:
+                raise self.error(f"the weight of {excerpt(name)} must be finite, and 0 or more")
+            if weight != 1:
+                self.weighted[name] = weight
         except ValueError:
             cause = f"the weight {excerpt(rest[-2].decode())} of {excerpt(name)} is not a number"
             raise self.error(cause) from None

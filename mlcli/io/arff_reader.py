@@ -42,7 +42,7 @@ def read_arff(text: Text) -> Dataset:
     if header.weighted:
         note(
             f"{text.file}: the attribute weights of {listing(map(excerpt, header.weighted), 4)} "
-            "are left out; WEKA's NaiveBayes would use them, and so give other results"
+            "are used only by WEKA's NaiveBayes, which is bayes:compat=weka"
         )
     pieces = line_pieces(text, header.end, PIECE_BYTES)
     counts = parallel_map(lambda piece: count_rows(text.content, *piece), pieces)

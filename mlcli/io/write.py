@@ -139,7 +139,8 @@ def declaration(attribute: Attribute, quote: Callable[[str], str] | None = None)
         kind = "{" + ",".join(map(word, attribute.values)) + "}"
     elif attribute.type == "date":
         kind = f"date {name(attribute.date_format or DEFAULT_DATE_FORMAT)}"
-    return f"@attribute {name(attribute.name)} {kind}"
+    weight = "" if attribute.weight == 1 else f" {{{attribute.weight}}}"
+    return f"@attribute {name(attribute.name)} {kind}{weight}"
 
 
 def _rounded(cells: Floats, decimals: int) -> Floats:

@@ -68,7 +68,7 @@ class Encoder:
             # There may be a million, so a plain numeric attribute is just its name.
             return [
                 each.name
-                if each.type == "numeric" and not (each.unit or each.is_word)
+                if each.type == "numeric" and not (each.unit or each.is_word or each.weight != 1)
                 else self.encode(each, Attribute)
                 for each in value
             ]

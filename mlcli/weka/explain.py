@@ -28,6 +28,9 @@ def explain_classifier(job: Request) -> Iterator[str]:
     flags = job.flags
     if "-m" in flags:
         yield "# -m only scores the answers; the nearest option, --costs, also changes them"
+    for flag in "-k", "-threshold-file":
+        if flag in flags:
+            yield f"# {flag} has no native option"
     needs_model = "-g" in flags or job.listing is not None
     model = flags.get("-d") or flags.get("-l") or ("weka.model" if needs_model else None)
     if job.setup:
@@ -64,7 +67,7 @@ def _training(job: Request, learner_seed: int, model: str | None) -> Iterator[st
         yield command("train", learner_seed, *test, *["-o", model] * bool(model))
     if "-g" in flags or job.method in ("test", "training"):
         return
-    if recipe.learner.name in ("forest", "mlp") and learner_seed != job.seed:
+    if job.setup and job.setup.draws and learner_seed != job.seed:
         yield f"# one --seed serves both the shuffle and the {recipe.learner.name}"
     if job.method == "folds":
         yield command("crossval", job.seed, "--folds", job.folds)

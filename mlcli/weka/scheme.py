@@ -152,6 +152,7 @@ class Inert(Flag):
 
     default: str | None = None
     always: bool = True
+    listed: bool = True
 
     @property
     def argument(self) -> str:
@@ -164,7 +165,7 @@ class Inert(Flag):
 
     def spell(self, options: Options) -> list[str]:
         if self.default is None:
-            return [self.name] * (self.name in options)
+            return [self.name] * (self.listed and self.name in options)
         text = str(options.get(self.name, self.default))
         return [self.name, text] * (self.always or text != self.default)
 

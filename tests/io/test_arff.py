@@ -186,10 +186,11 @@ def test_options_apply_to_arff(load):
 
 
 @pytest.mark.parametrize("kind", ["real", "real [0,9]", "{1970,b}", "string", "date yyyy"])
-def test_attribute_weights_are_left_out_with_a_note(load, kind):
+def test_attribute_weights_are_kept_with_a_note(load, kind):
     header = f"@attribute x {kind} %s\n@attribute y {{a}}{{1.0}}\n@data\n1970,a\n"
-    with pytest.warns(Note, match="attribute weights of 'x' are left out"):
+    with pytest.warns(Note, match="attribute weights of 'x' are used only"):
         weighted = load(header % "{ 0.5 }")
     assert weighted.attributes == load(header % "").attributes
+    assert [each.weight for each in weighted.attributes] == [0.5, 1]
     with pytest.raises(DataError, match="line 1: the weight 'much' of 'x' is not a number"):
         load(header % "{much}")

@@ -64,7 +64,7 @@ def test_any_nesting_survives_its_spec_and_its_options(named):
         ("bag:base=nn", "did you mean 'knn'"),
         ("vote:of=tree+knn,of.3.k=5", "of.1.OPTION, of.2.OPTION"),
         ("vote:of.k=5", "of.1.OPTION"),
-        ("vote:of=" + "+".join(["knn"] * 33), "1 to 32 learners"),
+        ("vote:of=" + "+".join(["knn"] * 129), "1 to 128 learners"),
         ("bayes:filters=discretise", "did you mean 'discretize'"),
         ("bayes:filters=select,select.to=3", "did you mean 'select.top'"),
         ("bayes:filters=remove+keep,columns=1", "write it as remove.columns"),

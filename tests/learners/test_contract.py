@@ -34,7 +34,7 @@ SMALLER = {
     "auto": "auto:effort=0.1",
 }
 NUMBERS_ONLY = {"rectangle"}
-DRAWS_OR_COUNTS_ROWS = "ripper|table|forest|auto|bag|vote|stack|choose|perceptron|knn"
+DRAWS_OR_COUNTS_ROWS = "ripper|table|forest|auto|bag|vote|stack|choose|filtered|perceptron|knn"
 
 
 def cases():

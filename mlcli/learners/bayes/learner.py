@@ -13,7 +13,7 @@ from mlcli.core.rounding import levelled
 from mlcli.learners.bayes.gaussians import exact_gaussians
 from mlcli.learners.bayes.multinomial import Multinomial
 from mlcli.learners.bayes.predictor import NaiveBayes
-from mlcli.learners.bayes.weka import rounded_gaussians, rows_with_a_class
+from mlcli.learners.bayes.weka import attribute_powers, rounded_gaussians, rows_with_a_class
 from mlcli.learners.sums.moments import numeric_columns, word_flags
 from mlcli.learners.sums.slots import Slots
 
@@ -83,7 +83,10 @@ class Bayes(Learner):
             raise data.error("the numbers are too large for naive Bayes; rescale them")
         slots = Slots.of(data.attributes)
         counts = slots.totals(data, data.weights, classes, count)
-        return NaiveBayes(priors / priors.sum(), gaussians, slots, counts, self.smoothing, words)
+        powers = attribute_powers(data) if self._rounds else None
+        return NaiveBayes(
+            priors / priors.sum(), gaussians, slots, counts, self.smoothing, words, powers
+        )
 
     def _normal_and_counted(self, data: Dataset) -> tuple[Ints, Ints]:
         """The numeric attributes that get normal curves, and those of the multinomial."""

@@ -32,6 +32,8 @@ class NaiveBayes(Predictor):
     counts: Floats
     smoothing: float
     multinomial: Multinomial | None = None
+    powers: Floats | None = None
+    """What WEKA raises each attribute's likelihood to."""
 
     def likelihoods(self) -> Floats:
         """P(slot | label). A missing cell gets 1, which says nothing."""
@@ -50,7 +52,7 @@ class NaiveBayes(Predictor):
                 work = self._by_logarithms(data, out)
             else:
                 model = self.priors, self.gaussians, self.slots, self.likelihoods()
-                work = by_products(*model, data, out)
+                work = by_products(*model, self.powers, data, out)
         each_block(work, len(data), len(self.slots.attributes) + 4 * len(self.priors))
         return out
 
@@ -74,6 +76,7 @@ class NaiveBayes(Predictor):
             and self.counts.shape == (labels, self.slots.size)
             and all(((each >= 0) & (each < np.inf)).all() for each in (self.priors, self.counts))
             and self.priors.any()
+            and (self.powers is None or self.powers.shape == (len(schema) - 1,))
             and 0 < self.smoothing < np.inf,
             "the counts do not fit the attributes",
         )

@@ -61,11 +61,24 @@ def log_bin_likelihoods(gaussians: Gaussians, places: Ints, values: Floats) -> F
     return np.asarray(np.log(np.maximum(by_value[:, 0].T, _LEAST_FACTOR)))
 
 
+def attribute_powers(data: Dataset) -> Floats | None:
+    """The attributes' weights. WEKA counts the class among them, so those after it slip by one."""
+    if all(each.weight == 1 for each in data.attributes):
+        return None
+    weights = [each.weight for each in data.attributes[:-1]]
+    columns, target = data.reading.columns, data.class_attribute
+    if target.name in columns:
+        earlier = set(columns[: columns.index(target.name)])
+        weights.insert(sum(name in earlier for name in data.names), target.weight)
+    return np.array(weights[: len(data.attributes) - 1])
+
+
 def by_products(
     priors: Floats,
     gaussians: Gaussians,
     slots: Slots,
     likelihoods: Floats,
+    powers: Floats | None,
     data: Dataset,
     out: Floats,
 ) -> Callable[[slice], None]:
@@ -73,7 +86,7 @@ def by_products(
 
     The factors come in the order of the attributes, since the last bits decide ties.
     """
-    places, missing, by_slot = gaussians.places(slots).values(), slots.missing, likelihoods.T.copy()
+    places, missing, by_slot = gaussians.places(slots).items(), slots.missing, likelihoods.T.copy()
     means, deviations = gaussians.means.T.copy(), gaussians.deviations.T.copy()
 
     def work(rows: slice) -> None:
@@ -82,15 +95,17 @@ def by_products(
         products = np.tile(priors, (rows.stop - rows.start, 1))
         row_slots = slots.find(cells, start, len(products))
         row_slots[row_slots == missing[:, None]] = -1
-        for is_number, at in places:
+        for index, (is_number, at) in places:
+            power = 1 if powers is None else powers[index]
             if not is_number:
-                multiply_in(by_slot, row_slots[at], products)
+                multiply_in(by_slot if power == 1 else by_slot**power, row_slots[at], products)
                 continue
             precision = gaussians.precisions[at]
             values = cells[gaussians.attributes[at], start : start + len(products)]
             bins, row_bins = np.unique(np.rint(values / precision), return_inverse=True)
             by_bin = np.empty((len(bins), len(priors)))
             write_bin_likelihoods(bins * precision, means[at], deviations[at], precision, by_bin)
+            by_bin **= power
             multiply_in(by_bin, np.where(np.isnan(values), -1, row_bins).astype("i4"), products)
         write_shares(products.T.copy(), out[rows])
 

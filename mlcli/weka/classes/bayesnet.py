@@ -1,6 +1,7 @@
 """BayesNet with its default search, which makes the class every attribute's only parent."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
@@ -56,28 +57,26 @@ def _with_estimator(setup: Setup) -> Setup:
     return replace(setup, pipeline=setup.pipeline.with_options({"smoothing": alpha}))
 
 
-def _log_scores(table: Floats, alpha: float, rows: float) -> dict[str, float]:
-    """Of a table of smoothed counts, with a row per value of the parent."""
+def _log_scores(tables: Sequence[Floats], alpha: float, rows: float) -> dict[str, float]:
+    """Of tables of smoothed counts with a row per value of the parent, summed in WEKA's order."""
     from scipy.special import gammaln
 
-    parents, values = table.shape
+    def bayes(counts: list[float], prior: float) -> float:
+        score = reduce(add, gammaln(counts).tolist()) - gammaln(reduce(add, counts))
+        return float(score - len(counts) * gammaln(prior) + gammaln(len(counts) * prior))
 
-    def bayes(prior: float) -> float:
-        score = 0.0
-        for counts in table:
-            score = reduce(add, gammaln(counts).tolist(), score) - gammaln(reduce(add, counts))
-            score = score - values * gammaln(prior) + gammaln(values * prior)
-        return score
-
-    terms = (n * math.log(n / reduce(add, counts)) for counts in table.tolist() for n in counts)
-    entropy, free = reduce(add, terms), parents * (values - 1)
-    return {
-        "Bayes": bayes(alpha),
-        "BDeu": bayes(1 / (values * parents)),
-        "MDL": entropy - free / 2 * math.log(rows),
-        "ENTROPY": entropy,
-        "AIC": entropy - free,
-    }
+    scores = dict.fromkeys(("Bayes", "BDeu", "MDL", "ENTROPY", "AIC"), 0.0)
+    for table in tables:
+        for counts in table.tolist():
+            total = reduce(add, counts)
+            scores["Bayes"] += bayes(counts, alpha)
+            scores["BDeu"] += bayes(counts, 1 / table.size)
+            for name in "MDL", "ENTROPY", "AIC":
+                scores[name] += reduce(add, (n * math.log(n / total) for n in counts))
+        free = table.size - len(table)
+        scores["MDL"] -= 0.5 * free * math.log(rows)
+        scores["AIC"] -= free
+    return scores
 
 
 def bayes_net(_: Learner, bayes: NaiveBayes, view: View) -> str:
@@ -89,8 +88,7 @@ def bayes_net(_: Learner, bayes: NaiveBayes, view: View) -> str:
     nodes = [f"{each.name}({len(each.values)}): {target.name} " for each in features]
     nodes.insert(place, f"{target.name}({len(target.values)}): ")
     rows = len(view.training.labelled()) if view.training else totals.sum()
-    by_node = [_log_scores(table + bayes.smoothing, bayes.smoothing, rows) for table in counts]
-    scores = {name: reduce(add, (each[name] for each in by_node)) for name in by_node[0]}
+    scores = _log_scores([table + bayes.smoothing for table in counts], bayes.smoothing, rows)
     lines = [
         "Bayes Network Classifier",
         "not using ADTree" if "-D" in view.flags else "Using ADTree",

@@ -8,6 +8,7 @@ from mlcli.weka.declaration import Classifier
 from mlcli.weka.flags import Flags
 from mlcli.weka.scheme import (
     Fixed,
+    Inert,
     Nested,
     Options,
     Part,
@@ -24,9 +25,23 @@ _DISTANCES = [
     )
     for name in ("Euclidean", "Manhattan", "Chebyshev")
 ]
-_SEARCH = Part(
-    "weka.core.neighboursearch.LinearNNSearch", {}, [Nested("-A", "distance", _DISTANCES)]
-)
+_PACKAGE = "weka.core.neighboursearch."
+_SPLITTER = Fixed("-S", f"{_PACKAGE}kdtrees.SlidingMidPointOfWidestSide")
+# A k-d tree changes only the speed, and ours has an index of its own.
+_SEARCHES = [
+    Part(f"{_PACKAGE}LinearNNSearch", {}, [Nested("-A", "distance", _DISTANCES)]),
+    Part(
+        f"{_PACKAGE}KDTree",
+        {},
+        [
+            Nested("-A", "distance", _DISTANCES[:1]),
+            _SPLITTER,
+            Inert("-W", "0.01"),
+            Inert("-L", "40"),
+            Inert("-N"),
+        ],
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -59,7 +74,7 @@ CLASSIFIER = Classifier(
         _Squared("-E", "choose_k", "squared"),
         Switch("-I", "votes", "inverse"),
         Switch("-F", "votes", "similarity"),
-        Nested("-A", "search", [_SEARCH]),
+        Nested("-A", "search", _SEARCHES),
     ),
     lambda flags: flags.exclusive("-I", "-F"),
 )

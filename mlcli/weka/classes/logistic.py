@@ -10,7 +10,7 @@ from mlcli.learners.linear.classifier import LinearClassifier
 from mlcli.learners.linear.logistic import Logistic
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.scheme import (
-    Fixed,
+    Refused,
     Value,
     as_double,
 )
@@ -33,17 +33,19 @@ def _by_declared_label(fitted: LinearClassifier) -> tuple[Floats, Floats]:
 
 
 def logistic(learner: Logistic, fitted: LinearClassifier, view: View) -> str:
-    return logistic_text(learner.ridge, fitted, view.schema)
+    return logistic_text(learner.ridge, fitted, view.schema, view.decimals)
 
 
-def logistic_text(ridge: float, fitted: LinearClassifier, schema: Schema) -> str:
+def logistic_text(ridge: float, fitted: LinearClassifier, schema: Schema, decimals: int = 4) -> str:
     intercepts, slopes = _by_declared_label(fitted)
     labels, columns = schema[-1].values[:-1], column_names(fitted.equations, schema)
     with np.errstate(over="ignore"):
         odds = np.exp(slopes)
 
     def cells(numbers: Floats) -> list[str]:
-        return [in_full(n) if n > _LARGEST_PLAIN else rounded(n, 4) for n in numbers.tolist()]
+        return [
+            in_full(n) if n > _LARGEST_PLAIN else rounded(n, decimals) for n in numbers.tolist()
+        ]
 
     coefficients = [(name, cells(slopes[:, column])) for column, name in columns]
     ratios = [(name, cells(odds[:, column])) for column, name in columns]
@@ -69,6 +71,11 @@ CLASSIFIER = Classifier(
     "weka.classifiers.functions.Logistic",
     "logistic:ridge=1e-8,compat=weka",
     logistic,
-    (Value("-R", "ridge", "X", text=as_double), Fixed("-M", "-1")),
+    (
+        Refused("-C", "conjugate gradients"),
+        Refused("-S", "unstandardised attributes"),
+        Value("-R", "ridge", "X", text=as_double),
+        Value("-M", "iterations", words={"-1": "auto"}),
+    ),
     decimals=4,
 )

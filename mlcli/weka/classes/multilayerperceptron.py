@@ -105,7 +105,7 @@ CLASSIFIER = Classifier(
         _Patience("-E"),
         _Layers("-H"),
         Refused("-G", "a window to edit the network in"),
-        Inert("-A"),
+        Inert("-A", listed=False),
         Switch("-B", "binarize", False),
         Switch("-C", "scale_class", False),
         Switch("-I", "scale_inputs", False),

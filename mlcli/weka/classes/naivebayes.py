@@ -1,11 +1,14 @@
 """NaiveBayes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlcli.core.learner import Learner
 from mlcli.learners.bayes.predictor import NaiveBayes
 from mlcli.weka.declaration import Classifier
-from mlcli.weka.setup import View
+from mlcli.weka.scheme import Inert, Refused
+from mlcli.weka.setup import Setup, View
 from mlcli.weka.tables import room, table_row
 from mlcli.weka.text import in_full, rounded
 
@@ -25,7 +28,7 @@ def naive_bayes(_: Learner, bayes: NaiveBayes, view: View) -> str:
         }
         blocks[index] = [(k, [rounded(n, 4) for n in v.tolist()]) for k, v in figures.items()]
     widths = [*map(len, labels), *map(len, priors)]
-    widths.append(room([*gaussians.means.flat, *gaussians.deviations.flat]))
+    widths.append(room(np.maximum(np.abs(gaussians.means), gaussians.deviations).flat))
     for at, index in enumerate(slots.attributes.tolist()):
         counts = bayes.counts[:, slots.declared(at)] + bayes.smoothing
         rows = zip((*schema[index].values, "[total]"), (*counts.T, counts.sum(1)), strict=True)
@@ -44,8 +47,15 @@ def naive_bayes(_: Learner, bayes: NaiveBayes, view: View) -> str:
     return "\n".join([*lines, ""])
 
 
+def _discretized(setup: Setup) -> Setup:
+    changes = {"filters": "discretize", "discretize.method": "mdl"} if "-D" in setup.flags else {}
+    return replace(setup, pipeline=setup.pipeline.with_options(changes))
+
+
 CLASSIFIER = Classifier(
     "weka.classifiers.bayes.NaiveBayes",
     "bayes:compat=weka",
     naive_bayes,
+    (Refused("-K", "kernel densities"), Inert("-D"), Refused("-O", "the old layout")),
+    finish=_discretized,
 )

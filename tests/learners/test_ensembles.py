@@ -163,3 +163,20 @@ def test_neighbouring_seeds_share_no_sample():
 def test_an_answer_is_explained(spec, reason):
     data = mlcli.read("@iris")
     assert mlcli.train(data, spec).explain(data)[0] == reason
+
+
+def test_choose_takes_the_candidate_that_cross_validates_best():
+    data, candidates = mlcli.read("@diabetes"), ["knn:k=1", "bayes", "majority"]
+    errors = [mlcli.crossval(data, each, folds=5).error for each in candidates]
+    model = mlcli.train(data, "choose:of=knn+bayes+majority,of.1.k=1")
+    assert model.predictor.losses == pytest.approx(errors)
+    assert model.predict(data) == mlcli.train(data, "bayes").predict(data)
+
+
+def test_a_member_keeps_a_seed_of_its_own():
+    data = mlcli.read("@diabetes")
+    alone = mlcli.train(data, "randomtree:max_depth=3", seed=7).predict(data)
+    held = mlcli.train(data, "vote:of=randomtree,of.1.max_depth=3,of.1.seed=7", seed=2)
+    assert held.predict(data) == alone
+    assert "of.1.seed=7" in held.spec()
+    assert mlcli.train(data, "vote:of=randomtree,of.1.max_depth=3", seed=2).predict(data) != alone

@@ -69,7 +69,7 @@ def correct(run):
         ("J48 -l absent.model -T @iris -M 3", 2, "-M cannot change"),
         (f"J48 -t @iris -m {DATA}/two.cost", 1, "has 2 rows, but 'class' has 3 labels"),
         (f"J48 -t @iris -m {DATA}/small.csv", 1, "size of the matrix"),
-        ("NaiveBayes -t @iris -K", 2, "flag -K is not supported"),
+        ("NaiveBayes -t @iris -K", 2, "-K (kernel densities) is not supported"),
         ("NaiveBayes -t @iris -g", 2, "cannot draw"),
         ("IBk -t @iris -W 10", 2, "-W 10 is not supported"),
         ("IBk -t @iris -A weka.core.neighboursearch.KDTree", 2, "KDTree is not supported"),
@@ -88,6 +88,24 @@ def correct(run):
         ("StratifiedRemoveFolds -i @iris -c last -N 3 -F 4", 2, "-F must be from 1 to 3"),
         ("InfoGainAttributeEval -i @iris -s BestFirst", 2, "BestFirst is not supported"),
         (f"CSVSaver -i {DATA}/odd.arff", 1, "row weights"),
+        ("weka.clusterers.SimpleKMeans -t @iris", 2, "clustering and association rules are out"),
+        ("weka.associations.Apriori -t @vote", 2, "clustering and association rules are out"),
+        ("Bagging -t @cpu -W J48", 1, "needs a nominal class"),
+        ("AdditiveRegression -t @iris", 1, "needs a numeric class"),
+        ("LogitBoost -t @iris -W J48", 2, "J48 cannot predict numbers"),
+        ("Vote -t @iris -P old.model", 2, "-P (a Java-serialised member) is not"),
+        ("Vote -t @cpu -R MAJ", 1, "needs a nominal class"),
+        ("Vote -t @iris -B 'J48 -Z'", 2, "J48: the flag -Z"),
+        ("Bagging -t @iris" + " -W Bagging --" * 30, 2, "nested too deeply"),
+        ("BayesNet -t @iris -Q K2 -- -P 2", 2, "-P 2 is not supported"),
+        ("BayesNet -t @iris -Q TAN", 2, "TAN is not supported"),
+        ("CVParameterSelection -t @iris -P 'K 1 A 3' -W IBk", 2, "the bound A"),
+        ("CVParameterSelection -t @iris -P 'K 5 1' -W IBk", 2, "two bounds and the steps"),
+        ("CVParameterSelection -t @iris -P 'K 1 9 1e99' -W IBk", 2, "up to 128 points"),
+        ("CVParameterSelection -t @iris -P 'Z 1 2 2' -W IBk", 2, "IBk: the flag -Z"),
+        ("J48 -t @iris -threshold-file t.arff -threshold-label rose", 2, "'rose'"),
+        ("J48 -t @iris -threshold-file t.xrff", 2, ".arff or .csv"),
+        ("ZeroR -t @cpu -threshold-file t.csv", 2, "needs a nominal class"),
         ("CSVLoader", 2, "name of a file"),
     ],
 )
@@ -114,6 +132,14 @@ def test_each_class_lists_its_flags(weka, name):
     [
         *("J48 -U", "Id3", "DecisionStump", "IBk -K 3 -X", "ZeroR", "OneR", "NaiveBayes"),
         *("Logistic -R 1", "RandomForest -I 3 -S 5", "FilteredClassifier -F 'Remove -R 1'"),
+        *(
+            "Bagging -I 2 -O",
+            "AdaBoostM1 -I 2",
+            "LogitBoost -I 2",
+            "BayesNet",
+            "Stacking -X 2 -M J48",
+        ),
+        *("Vote -B J48 -B 'REPTree -S 3' -R MAX", "MultiScheme -B J48 -B OneR -X 2"),
         *(f"CostSensitiveClassifier {COSTS} -W J48", f"CostSensitiveClassifier {COSTS} -M -W J48"),
     ],
 )
@@ -175,6 +201,23 @@ def test_predictions_can_go_to_a_file(weka):
     assert Path("out.csv").read_text().splitlines()[1] == "1,2:no,1:yes,+,0.625"
 
 
+def test_the_threshold_file_is_wekas(weka):
+    timeless(weka("J48 -t @weather -x 2 -threshold-file curve.arff"))
+    head, rows = Path("curve.arff").read_text().split("@data\n")
+    assert head.startswith("@relation ThresholdCurve\n\n@attribute 'True Positives' numeric\n")
+    assert rows.splitlines() == [
+        "9,0,5,0,1,1,0.642857,1,0.357143,0.782609,1,1,0",
+        "7,2,5,0,1,0.777778,0.583333,0.777778,0.416667,0.666667,0.857143,0.907407,0.666667",
+        "6,3,5,0,1,0.666667,0.545455,0.666667,0.454545,0.6,0.785714,0.848485,0.714286",
+        "2,7,2,3,0.4,0.222222,0.5,0.222222,0.5,0.307692,0.285714,0.777778,1",
+        "0,9,0,5,0,0,?,0,?,?,0,?,1.00001",
+    ]
+    timeless(weka("J48 -t @weather -T @weather -threshold-file curve.csv -threshold-label no"))
+    head, *rows = Path("curve.csv").read_text().splitlines()
+    assert head.endswith(",Fallout,FMeasure,'Sample Size',Lift,Threshold")
+    assert rows[1:] == ["5,0,0,9,0,1,1,1,0,1,0.357143,2.8,1", "0,5,0,9,0,0,?,0,?,?,0,?,1.00001"]
+
+
 def test_keeping_the_order_of_a_sorted_file_gets_a_note(weka):
     flags = "-split-percentage 66 -preserve-order"
     assert "sorted by class" in weka(f"J48 -t @iris {flags}").err
@@ -201,6 +244,12 @@ def test_id3_leaves_rows_of_an_empty_branch_unclassified(weka):
         "DecisionStump -t @vote -c 4",
         "RandomForest -t @iris -I 5",
         "FilteredClassifier -t @iris -W NaiveBayes",
+        "FilteredClassifier -t @diabetes -x 3 -W RandomTree",
+        *("Bagging -t @diabetes -x 3 -I 3", "AdaBoostM1 -t @diabetes -x 3 -Q -W REPTree -- -S 5"),
+        *("LogitBoost -t @diabetes -x 3", "BayesNet -t @vote", "NaiveBayesMultinomial -t @iris"),
+        "Vote -t @diabetes -x 3 -B 'RandomTree -S 7' -B BayesNet -B 'FilteredClassifier -F \"Remove -R 1,2\"'",
+        "Stacking -t @diabetes -x 2 -X 2 -B J48 -B IB1 -M J48",
+        "CVParameterSelection -t @diabetes -x 2 -X 2 -P 'M 2 40 3' -W J48",
         f"CostSensitiveClassifier -t @diabetes {COSTS} -W J48",
         f"CostSensitiveClassifier -t @diabetes {COSTS} -M -W NaiveBayes",
     ],

@@ -69,8 +69,8 @@ class Bayes(Learner):
         check_cells(count, 8 * len(data.attributes), "naive Bayes", data.source)
         totals = np.bincount(classes, data.weights, count)
         # Only WEKA gives a chance to a class that has no rows.
-        added = {"laplace": 1.0 * (as_weka | (totals > 0)), "smoothed": self.smoothing}
-        priors = totals + added.get(self.prior, 0.0)
+        added = self.smoothing if self.prior == "smoothed" else float(self.prior == "laplace")
+        priors = totals + added * (as_weka | (totals > 0) | (self.prior == "smoothed"))
         normal, counted = self._normal_and_counted(data)
         words = None
         with np.errstate(all="ignore"):

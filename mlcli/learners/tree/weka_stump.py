@@ -15,8 +15,9 @@ def weka_stump(data: Dataset) -> Nodes | None:
     for index, attribute in enumerate(data.attributes[:-1]):
         if search.improves(np.ascontiguousarray(data.column(index)), len(attribute.values)):
             tested = index
-    cut, (left, right, missing, known) = search.winner()
-    counts = np.array([known + missing, missing, left, right])
+    cut, (left, right, missing, known, every) = search.winner()
+    whole = every if every.any() and not classes else known + missing
+    counts = np.array([whole, missing, left, right])
     weight = counts.cumsum(axis=1)[:, -1] if classes else counts[:, 0]
     kept = weight > 0
     counts, weight, size = counts[kept], weight[kept], int(kept.sum())

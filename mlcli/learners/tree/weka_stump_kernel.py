@@ -14,11 +14,12 @@ from mlcli.core.arrays import Floats
 
 LN2 = cython.declare(cython.double, 0.6931471805599453)
 LARGEST = cython.declare(cython.double, 1.7976931348623157e308)
-# The rows of a table: the three branches, and the rows with a known value.
+# The rows of a table: the three branches, the rows with a known value, and all rows in turn.
 LEFT = cython.declare(cython.int, 0)
 RIGHT = cython.declare(cython.int, 1)
 MISSING = cython.declare(cython.int, 2)
 KNOWN = cython.declare(cython.int, 3)
+EVERY = cython.declare(cython.int, 4)
 
 
 class StumpSearch:
@@ -27,7 +28,7 @@ class StumpSearch:
     def __init__(self, target: Floats, weights: Floats, classes: cython.int) -> None:
         self.target, self.weights, self.classes = target, weights, classes
         self.rows, self.keys = np.arange(len(target), dtype=np.int32), np.empty(len(target))
-        self.table, self.best = np.zeros((2, 4, classes or 3))
+        self.table, self.best = np.zeros((2, 5, classes or 3))
         self.least, self.cut = LARGEST, 0
 
     def winner(self) -> tuple[float, Floats]:
@@ -53,6 +54,7 @@ class StumpSearch:
         row: cython.int
         for i in range(self.rows.shape[0]):
             row = self.rows[i]
+            self._add(self.table, EVERY, row, 1)
             if self.column[row] == self.column[row]:
                 self._add(by_value, cython.cast(cython.int, self.column[row]), row, 1)
             else:
@@ -124,6 +126,6 @@ class StumpSearch:
             impurity = -impurity / (total * LN2) if total >= 1e-6 else 0
         if impurity < self.least:
             self.least, self.cut = impurity, cut
-            for branch in range(4):
+            for branch in range(5):
                 for k in range(self.table.shape[1]):
                     self.best[branch, k] = self.table[branch, k]

@@ -66,12 +66,13 @@ def _mappings(model: Dataset, incoming: Dataset, flags: Flags) -> Iterator[str]:
 
 
 def _reports(flags: Flags, known: Dataset, method: str, folds: int) -> str:
-    """WEKA shows the mapping of the test rows before all else, and once for each fold."""
+    """Before all else, WEKA shows the mapping of each fold, or of a test file that differs."""
     if "-M" in flags:
         return ""
     incoming = read_data(flags.given["-T"], None) if "-T" in flags else known
     report = "\n".join([*_mappings(known, incoming, flags), "", ""])
-    return report * {"folds": folds, "training": 0}.get(method, 1)
+    differs = incoming.attributes != known.attributes
+    return report * {"folds": folds, "split": 1}.get(method, differs)
 
 
 def input_mapped(_: Learner, __: object, view: View) -> str:

@@ -67,7 +67,9 @@ def _training(job: Request, learner_seed: int, model: str | None) -> Iterator[st
         yield command("train", learner_seed, *test, *["-o", model] * bool(model))
     if "-g" in flags or job.method in ("test", "training"):
         return
-    if job.setup and job.setup.draws and learner_seed != job.seed:
+    # J48's seed moves nothing but WEKA's rounding.
+    draws = job.setup and job.setup.draws and recipe.learner.name != "tree"
+    if draws and learner_seed != job.seed:
         yield f"# one --seed serves both the shuffle and the {recipe.learner.name}"
     if job.method == "folds":
         yield command("crossval", job.seed, "--folds", job.folds)

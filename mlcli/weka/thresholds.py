@@ -9,7 +9,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import unknown
 from mlcli.core.predictions import Predictions
-from mlcli.weka.files import DECIMALS, write_arff
+from mlcli.weka.files import DECIMALS, arff_header
 from mlcli.weka.text import quoted
 
 
@@ -52,10 +52,12 @@ def curve_writer(curve: Dataset, path: str) -> Callable[[BinaryIO], None]:
     """CSV or ARFF, by the file's ending."""
     from mlcli.io.write import Writer
 
-    def write_csv(file: BinaryIO) -> None:
-        file.write(f"{','.join(map(quoted, curve.names))}\n".encode())
+    head = arff_header("ThresholdCurve", curve.attributes)
+    if path.lower().endswith(".csv"):
+        head = f"{','.join(map(quoted, curve.names))}\n"
+
+    def write(file: BinaryIO) -> None:
+        file.write(head.encode())
         Writer(curve, "arff", DECIMALS, quote=quoted).write(curve, file, header=False)
 
-    if path.lower().endswith(".csv"):
-        return write_csv
-    return lambda file: write_arff(curve, file, "ThresholdCurve")
+    return write

@@ -167,7 +167,7 @@ def test_an_answer_is_explained(spec, reason):
 
 def test_choose_takes_the_candidate_that_cross_validates_best():
     data, candidates = mlcli.read("@diabetes"), ["knn:k=1", "bayes", "majority"]
-    errors = [mlcli.crossval(data, each, folds=5).error for each in candidates]
+    errors = [mlcli.crossval(data, each, folds=5).incorrect / len(data) for each in candidates]
     model = mlcli.train(data, "choose:of=knn+bayes+majority,of.1.k=1")
     assert model.predictor.losses == pytest.approx(errors)
     assert model.predict(data) == mlcli.train(data, "bayes").predict(data)

@@ -10,7 +10,7 @@ import numpy as np
 from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.attribute import Attribute, Value
 from mlcli.core.columns import find_column, listed_columns
-from mlcli.core.errors import DataError, UsageError
+from mlcli.core.errors import DataError, UsageError, note
 from mlcli.core.limits import check_cells
 from mlcli.core.reading import Reading
 
@@ -325,6 +325,11 @@ class Dataset:
             raise UsageError("the class cannot be the group: each fold would test an unseen class")
         grouped = self.without([index])
         grouped.groups = self.column(index)
+        if missing := np.count_nonzero(np.isnan(grouped.groups)):
+            note(
+                f"{self.attributes[index].name!r} is missing in {missing} of the {len(self)} rows; "
+                "each is a group of its own, which flatters the figures if it belongs to another"
+            )
         return grouped
 
     def ordered_by(self, column: str | int | None) -> "Dataset":

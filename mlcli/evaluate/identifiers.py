@@ -15,6 +15,7 @@ _ID_NAME = re.compile(
     r"|(?i:^(s\.? ?|sr\.? ?|sl\.? ?)?(no|nr|num|number|#|key|index|row|obs|serial)\.?$)"
     r"|(?i:^(row|record|line|serial|case|sample|obs|instance)[\W_]?(no|nr|num|number|index|id)\.?$)"
     r"|(?i:^(user|customer|patient|student|passenger)id$|^rownames$)"
+    r"|(?i:^(case|record|sample|observation|instance|entry|seq|subject|participant|respondent)$)"
 )
 _FEWEST_ROWS = 3
 _WIDEST_SPAN = 5

@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tables import numeric_table
 
+from mlcli.core.errors import Note
 from mlcli.core.folds import folds, parts
 from mlcli.core.random_kernel import Random
 
@@ -49,3 +51,9 @@ def test_groups_stay_together(classes):
     for train, test in folds(data, 3, 1):
         assert len(test) and not set(groups[train]) & set(groups[test])
     assert sum(len(set(groups[rows])) for rows in parts(data, [2, 1, 1], 1)) == groups[-1] + 1
+
+
+def test_rows_without_a_group_are_counted():
+    data = numeric_table(np.array([[1.0], [np.nan], [2], [np.nan]]), [0, 0, 1, 1], 2)
+    with pytest.warns(Note, match="missing in 2 of the 4 rows"):
+        data.grouped_by(1)

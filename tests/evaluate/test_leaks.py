@@ -179,3 +179,12 @@ def test_copied_rows_are_named_where_they_spoil_the_figure(cli):
         assert "50 of the 150 rows are duplicates" in cli(*command, "d.csv", "--ignore", 1).err
     assert not cli("train", "d.csv", "--ignore", 1).err
     assert not cli("crossval", "d.csv", "--group", 1).err
+
+
+@pytest.mark.parametrize(
+    ("name", "is_left_out"), [("case", True), ("Participant", True), ("day", False)]
+)
+def test_a_counter_named_after_what_it_counts(cli, name, is_left_out):
+    file = Path(numbered())
+    file.write_text(file.read_text().replace("Id", name, 1))
+    assert learnt_from(cli, str(file))[0] == [name, "x"][is_left_out:]

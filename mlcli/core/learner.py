@@ -157,6 +157,9 @@ class Learner(Configurable, ABC):
         """Whether `Context.validation`, if given, shapes the model."""
         return False
 
+    def can_do(self, task: Task) -> bool:
+        return task in self.tasks
+
     def for_task(self, task: Task) -> Self:
         """This learner with any defaults filled in that depend on the kind of class."""
         return self

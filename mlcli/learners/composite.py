@@ -72,6 +72,10 @@ class Composite(Learner):
     def member_task(self, task: Task) -> Task:
         return task
 
+    def can_do(self, task: Task) -> bool:
+        held = self.for_task(task).pipelines().values()
+        return task in self.tasks and all(p.learner.can_do(self.member_task(task)) for p in held)
+
     def for_task(self, task: Task) -> Self:
         """For a numeric class, `linear` stands in for a default member that takes only labels."""
         changes = {}

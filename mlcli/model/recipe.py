@@ -68,7 +68,7 @@ class Recipe:
 
     @property
     def only_regression(self) -> bool:
-        return self.chosen is not None and "classification" not in self.chosen.tasks
+        return self.chosen is not None and not self.chosen.can_do("classification")
 
     def files(self) -> list[str]:
         return [path for step in self._steps() for path in step.files().values()]

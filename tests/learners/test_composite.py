@@ -175,3 +175,18 @@ def test_the_work_of_members_adds_up():
     one = mlcli.train(data, "knn").predictor.work_per_row()
     model = pickle.loads(pickle.dumps(mlcli.train(data, "vote:of=vote+knn,of.1.of=knn+knn")))
     assert model.predictor.work_per_row() >= 3 * one
+
+
+@pytest.mark.parametrize(
+    ("spec", "task"),
+    [
+        ("bag:base=linear,members=2", "regression"),
+        ("vote:of=knn+bag,of.2.base=linear,of.2.members=2", "regression"),
+        ("stack:base=linear,of=tree+knn", "regression"),
+        ("additive:base=linear,members=2", "classification"),
+        ("bag:members=2", "classification"),
+    ],
+)
+def test_members_that_only_do_regression_make_whole_numbers_a_numeric_class(tmp_path, spec, task):
+    (tmp_path / "a.csv").write_text("x,marks\n" + "".join(f"{i}.5,{i // 4}\n" for i in range(20)))
+    assert mlcli.train(tmp_path / "a.csv", spec).task == task

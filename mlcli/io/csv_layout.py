@@ -85,7 +85,7 @@ def without_row_quotes(text: Text, layout: Layout) -> Text | None:
 
     A spreadsheet saves a file so after opening it with the wrong delimiter.
     """
-    if len(layout.names) > 1 or not text.content.startswith(b'"'):
+    if len(layout.names) > 1 or not re.match(rb'".*"\n', text.content):
         return None
     inner = re.sub(rb'(?m)^"(.*)"$', lambda row: row[1].replace(b'""', b'"'), text.content)
     head = inner[: _head_end(inner, 0)].decode()

@@ -185,6 +185,4 @@ def test_copied_rows_are_named_where_they_spoil_the_figure(cli):
     ("name", "is_left_out"), [("case", True), ("Participant", True), ("day", False)]
 )
 def test_a_counter_named_after_what_it_counts(cli, name, is_left_out):
-    file = Path(numbered())
-    file.write_text(file.read_text().replace("Id", name, 1))
-    assert learnt_from(cli, str(file))[0] == [name, "x"][is_left_out:]
+    assert learnt_from(cli, numbered(name))[0] == [name, "x"][is_left_out:]

@@ -185,9 +185,11 @@ def test_exports_of_instruments_databases_and_spreadsheets(load, content):
     assert (data.names, data.to_rows()) == (NAMES, ROWS)
 
 
-@pytest.mark.parametrize("cells", [["1,5", "2,5", "3,25"], ["Lee, Ann", "Roy, Bo", "Fox, Cy"]])
+@pytest.mark.parametrize(
+    "cells", [["1,5", "2,5", "3,25"], ["Lee, Ann", "Roy, Bo", "Fox, Cy"], ["a,b\n1,2\n3,4"]]
+)
 def test_a_single_column_of_quoted_cells_stays_one(load, cells):
-    assert len(load("".join(f'"{cell}"\n' for cell in cells)).names) == 1
+    assert len(load("".join(f'"{cell}"\n' for cell in cells), header=False).names) == 1
 
 
 @pytest.mark.parametrize(

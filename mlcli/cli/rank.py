@@ -11,17 +11,19 @@ from mlcli.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from mlcli.filters.ranking import Cuts
-    from mlcli.filters.scores import Measure
+
+_SCORES = ["auto", "info_gain", "gain_ratio", "accuracy", "uncertainty", "chi_squared"]
+_SCORES += ["correlation", "relief", "cfs"]
 
 
 @click.command("rank", epilog=example("mlcli rank @varro --by gain_ratio --explain"))
 @click.argument("source", metavar="DATA")
 @click.option(
     "--by",
-    type=click.Choice(["info_gain", "gain_ratio", "accuracy"]),
-    default="info_gain",
+    type=click.Choice(_SCORES),
+    default="auto",
     show_default=True,
-    help="The score.",
+    help="The score. auto is info_gain, or for a numeric class correlation.",
 )
 @click.option("--explain", is_flag=True, help="Show the worked sums behind each score.")
 @click.option(
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
 @jobs_option
 def command(
     source: str,
-    by: "Measure",
+    by: str,
     explain: bool,
     cuts: "Cuts",
     top: int | None,
@@ -48,8 +50,6 @@ def command(
     output: Output,
 ) -> None:
     """Rank the attributes by what each says about the class."""
-    from dataclasses import replace
-
     from mlcli.evaluate.identifiers import without_counters
     from mlcli.filters.catalogue import FILTERS
     from mlcli.filters.ranking import rank
@@ -62,5 +62,4 @@ def command(
     data = without_counters(read(source, reading), named)
     for step in steps:
         data = step.fit(data).apply(data)
-    ranking = rank(data, by, cuts, keep_tallies=explain)
-    output.show(rank_report(replace(ranking, attributes=ranking.attributes[:top])))
+    output.show(rank_report(rank(data, by, cuts, explain, top)))

@@ -16,7 +16,8 @@ FILTERS: Catalogue[Filter] = Catalogue(
         "balance": "mlcli.filters.balance:Balance",
         "impute": "mlcli.filters.impute:Impute",
         "discretize": "mlcli.filters.discretize:Discretize",
-        "select": "mlcli.filters.subset:Select",
+        "select": "mlcli.filters.selection:Select",
+        "pca": "mlcli.filters.pca:Pca",
         "words": "mlcli.filters.words:Words",
     },
 )

@@ -1,17 +1,18 @@
 """The attributes in order of what they say about the class, with the counts behind each score."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
 from mlcli.core.arrays import Floats
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import listing, note
+from mlcli.core.errors import UsageError, listing, note
 from mlcli.core.prose import are_phrases
 from mlcli.filters.mdl import CutRule, Supervisor
-from mlcli.filters.scores import Measure, Tally, best_first, supervise, tally
+from mlcli.filters.scores import MEASURES, Measure, Tally, best_first, scorable, supervise, tally
+from mlcli.filters.selection import Select, criterion_for
 
 Cuts = Literal["auto", "mdl", "best"]
 
@@ -19,33 +20,83 @@ Cuts = Literal["auto", "mdl", "best"]
 FEW_ROWS = 100
 # Among more rows, a cut that cannot pay gains too little to be worth a second search.
 MOST_ROWS_FOR_REFUSED_CUTS = 10_000
+# Each step of cfs takes a pass over the rows.
+USUAL_CFS_STEPS = 100
 
 
 @dataclass(frozen=True)
 class Scored:
-    """`refused` is the best cut of a number that MDL would not cut, with the score it would get."""
+    """`refused` is the best cut of a number that MDL would not cut, with the score it would get.
+
+    `sign` is that of a correlation between two numbers, and otherwise 0.
+    """
 
     attribute: Attribute
     score: float
     cuts: Floats
     tally: Tally | None = None
     refused: tuple[float, float] | None = None
+    sign: int = 0
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """A numeric class has one weight. `cuts` is None for a score that shows none."""
+
     target: Attribute
     class_weights: Floats
-    by: Measure
-    cuts: Literal["mdl", "best"]
+    by: str
+    cuts: Literal["mdl", "best"] | None
     attributes: list[Scored]
 
 
 def rank(
-    data: Dataset, by: Measure = "info_gain", cuts: Cuts = "auto", keep_tallies: bool = False
+    data: Dataset,
+    by: str = "auto",
+    cuts: Cuts = "auto",
+    keep_tallies: bool = False,
+    top: int | None = None,
 ) -> Ranking:
+    data = scorable(_without_texts(data))
+    by = criterion_for(by, data)
+    if by in MEASURES:
+        ranking = _by_counts(data, cast(Measure, by), cuts, keep_tallies)
+        return replace(ranking, attributes=ranking.attributes[:top])
+    if keep_tallies or cuts != "auto":
+        raise UsageError(f"--explain and --cuts are for {', '.join(MEASURES)}; not for {by}")
+    weights = data.class_weights() if data.task != "regression" else data.weights.sum(keepdims=True)
+    entries = _by_steps(data, top) if by == "cfs" else _by_scores(data, by)[:top]
+    return Ranking(data.class_attribute, weights, by, None, entries)
+
+
+def _by_steps(data: Dataset, top: int | None) -> list[Scored]:
+    from mlcli.filters.cfs import cfs_of
+
+    cfs = cfs_of(data)
+    merits = Select(by="cfs").stepwise(cfs, data, top or USUAL_CFS_STEPS)
+    if top is None and len(merits) < len(cfs.columns):
+        note(f"the first {len(merits)} steps are shown; --top asks for more")
+    return [Scored(data.attributes[index], merit, np.empty(0)) for index, merit in merits.items()]
+
+
+def _by_scores(data: Dataset, by: str) -> list[Scored]:
+    attributes, no_cuts = data.feature_attributes, np.empty(0)
+    if by == "correlation":
+        from mlcli.filters.correlation import Correlations
+
+        correlations = Correlations(data)
+        scores, signs = correlations.with_class(), correlations.signs()
+    else:
+        scores, signs = Select(by=by).scores(data), np.zeros(len(attributes))
+    return [
+        Scored(attributes[k], float(scores[k]), no_cuts, sign=int(signs[k]))
+        for k in best_first(scores)
+    ]
+
+
+def _by_counts(data: Dataset, by: Measure, cuts: Cuts, keep_tallies: bool) -> Ranking:
     """`auto` is MDL, unless that leaves a small table with no attribute that gains anything."""
-    supervisor = supervise(_without_texts(data))
+    supervisor = supervise(data)
     columns = supervisor.data.feature_indices
     used: Literal["mdl", "best"] = "best" if cuts == "best" else "mdl"
 

@@ -11,8 +11,8 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing
 from mlcli.filters.mdl import CutRule, Supervisor, x_log_x
 
-Measure = Literal["info_gain", "gain_ratio", "accuracy"]
-MEASURES = ("info_gain", "gain_ratio", "accuracy")
+Measure = Literal["info_gain", "gain_ratio", "accuracy", "uncertainty", "chi_squared"]
+MEASURES = ("info_gain", "gain_ratio", "accuracy", "uncertainty", "chi_squared")
 
 # Scores that differ by less than this differ by rounding alone.
 DECIMALS = 12
@@ -51,6 +51,12 @@ class Tally:
     def split_entropy(self) -> float:
         return entropy(self.counts.sum(axis=1))
 
+    @property
+    def chi_squared(self) -> float:
+        expected = np.outer(self.counts.sum(axis=1), self.counts.sum(axis=0) / self.counts.sum())
+        possible = expected > 0
+        return float(((self.counts - expected)[possible] ** 2 / expected[possible]).sum())
+
     def score(self, by: Measure) -> float:
         # Rare words have the same few counts over and over.
         score = _score if self.counts.size <= _MOST_REMEMBERED else _score.__wrapped__
@@ -63,20 +69,37 @@ def _score(counts: bytes, shape: tuple[int, ...], by: Measure) -> float:
     if by == "accuracy":
         return float(tally.counts.max(axis=1).sum() / tally.counts.sum())
     gain = tally.gain if len(tally.counts) > 1 else 0.0
+    if gain and by == "chi_squared":
+        return tally.chi_squared
+    if gain and by == "uncertainty":
+        return 2 * gain / (tally.split_entropy + entropy(tally.counts.sum(axis=0)))
     return gain / tally.split_entropy if gain and by == "gain_ratio" else gain
 
 
-def supervise(data: Dataset) -> Supervisor:
+def scorable(data: Dataset) -> Dataset:
+    """The labelled rows."""
     texts = [each.name for each in data.feature_attributes if each.type == "string"]
     if texts:
         raise data.error(
             f"string attributes cannot be scored ({listing(texts)}); "
             "leave them out with --ignore or count their words with -f words"
         )
-    return Supervisor(data, "scoring attributes")
+    if not len(labelled := data.labelled()):
+        raise data.error("scoring attributes needs labelled rows, but no row has a class")
+    if data.class_attribute.type == "string":
+        raise data.error("attributes cannot be scored against a string; choose a class with -c")
+    return labelled
 
 
-def tally(supervisor: Supervisor, index: int, cuts: Floats) -> Tally:
+def supervise(data: Dataset) -> Supervisor:
+    return Supervisor(scorable(data), "this score, unlike correlation, relief and cfs,")
+
+
+def tally(
+    supervisor: Supervisor, index: int, cuts: Floats, missing_is_value: bool = False
+) -> Tally:
+    if missing_is_value:
+        return Tally(supervisor.counts(index, cuts), cuts, 0.0)
     if not len(cuts) and supervisor.data.attributes[index].is_number:
         return Tally(supervisor.class_weights[None], cuts, 0.0)
     counts = supervisor.counts(index, cuts)
@@ -87,11 +110,15 @@ def tally(supervisor: Supervisor, index: int, cuts: Floats) -> Tally:
     return Tally(known, cuts, float(missing.sum()))
 
 
-def attribute_scores(data: Dataset, by: Measure, rule: CutRule = "mdl_candidates") -> Floats:
+def attribute_scores(
+    data: Dataset, by: Measure, rule: CutRule = "mdl_candidates", missing_is_value: bool = False
+) -> Floats:
     """One score for each of `data.feature_indices`; numbers are first cut by `rule`."""
     supervisor = supervise(data)
     scores = supervisor.each(
-        data.feature_indices, rule, lambda index, cuts: tally(supervisor, index, cuts).score(by)
+        data.feature_indices,
+        rule,
+        lambda index, cuts: tally(supervisor, index, cuts, missing_is_value).score(by),
     )
     return np.array(scores, dtype=np.float64)
 

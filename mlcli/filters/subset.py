@@ -1,8 +1,8 @@
-"""The filters that drop columns: by name, or by score."""
+"""The filters that drop columns: by name."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import cast, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from mlcli.core.errors import UsageError, require
 from mlcli.core.filter import Filter, Transform
 from mlcli.core.options import option
 from mlcli.filters.columns import COLUMNS_HELP, stored_columns
-from mlcli.filters.scores import MEASURES, Measure, attribute_scores, best_first
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,28 +66,3 @@ class Keep(Filter):
         if data.class_index is not None and data.class_index not in kept:
             kept.append(data.class_index)
         return _subset(kept)
-
-
-@dataclass(frozen=True)
-class Select(Filter):
-    name = "select"
-    purpose = "Keep the attributes that say most about the class."
-    transform = Subset
-    takes_strings = False
-
-    top: int = option(10, "How many attributes to keep", low=1)
-    by: str = option("info_gain", "The score, as in `mlcli rank`", choices=MEASURES)
-
-    @property
-    def uses_class(self) -> bool:
-        return True
-
-    def fit(self, data: Dataset) -> Subset:
-        by = cast(Measure, self.by)
-        scores = attribute_scores(data, by)
-        order = best_first(scores)
-        if self.top < len(order) and scores[order[self.top - 1]] == scores[order[self.top]]:
-            # MDL gives every weak number the same score; the file's order should not decide.
-            order = best_first(scores, attribute_scores(data, by, "best"))
-        features = data.feature_indices
-        return _subset(sorted([data.class_position, *(features[k] for k in order[: self.top])]))

@@ -14,24 +14,36 @@ from mlcli.report.document import Block, Cell, Pictures, Report, Table, Verbatim
 
 MOST_TERMS = 8
 MOST_VALUES = 30
+_SIGNS = {1: "positive", -1: "negative", 0: ""}
 MEASURE_NAMES = {
     "info_gain": "information gain, in bits,",
     "gain_ratio": "gain ratio",
     "accuracy": "the training accuracy of one split",
+    "uncertainty": "symmetrical uncertainty",
+    "chi_squared": "the chi-squared statistic",
+    "correlation": "strength of correlation",
+    "relief": "ReliefF",
+    "cfs": "the order in which CFS adds them,",
 }
 
 
 def rank_report(ranking: Ranking) -> Report:
     rows = count(ranking.class_weights.sum()).text
+    spread = f", entropy {entropy(ranking.class_weights):.4f}" * ranking.target.is_nominal
     blocks: list[Block] = [
         f"Attributes by {MEASURE_NAMES[ranking.by]} for the class {ranking.target.name} "
-        f"({rows} rows, entropy {entropy(ranking.class_weights):.4f})",
+        f"({rows} rows{spread})",
         _table(ranking),
     ]
     if any(each.refused for each in ranking.attributes):
         blocks.append(
             "A number is cut only where the gain pays for describing the cut (MDL). "
             "--cuts best scores each at its best cut."
+        )
+    if ranking.by == "cfs":
+        blocks.append(
+            "Each score is the merit of the attributes down to that one. "
+            "Those that say nothing about the class are left out."
         )
     explained = [(each, each.tally) for each in ranking.attributes if each.tally]
     if explained:
@@ -51,12 +63,16 @@ def rank_report(ranking: Ranking) -> Report:
 
 
 def _table(ranking: Ranking) -> Table:
-    numbers = any(each.attribute.is_number for each in ranking.attributes)
+    entries, remarks = ranking.attributes, {}
+    if ranking.cuts and any(each.attribute.is_number for each in entries):
+        remarks["cut at"] = [_cuts_text(each) for each in entries]
+    if any(each.sign for each in entries):
+        remarks["sign"] = [_SIGNS[each.sign] for each in entries]
     rows: list[list[Cell]] = [
-        [place + 1, each.attribute.name, each.score, *[_cuts_text(each)] * numbers]
-        for place, each in enumerate(ranking.attributes)
+        [place + 1, each.attribute.name, each.score, *(texts[place] for texts in remarks.values())]
+        for place, each in enumerate(entries)
     ]
-    return Table(["rank", "attribute", ranking.by, *["cut at"] * numbers], rows)
+    return Table(["rank", "attribute", ranking.by, *remarks], rows)
 
 
 def _cuts_text(scored: Scored) -> str:
@@ -106,7 +122,7 @@ def _class_sums(ranking: Ranking) -> Iterator[str]:
     if ranking.by == "accuracy":
         right, total = count(counts.max()).text, count(counts.sum()).text
         yield f"  accuracy with no split = {right}/{total} = {counts.max() / counts.sum():.4f}"
-    else:
+    elif ranking.by != "chi_squared":
         yield f"  H({ranking.target.name}) = {_entropy_sum(counts)}"
 
 
@@ -125,6 +141,9 @@ def _attribute_sums(ranking: Ranking, scored: Scored, tally: Tally) -> Iterator[
         yield f"{branches[value]} ({_counts_text(counts, target)})"
         if ranking.by == "accuracy":
             yield f"  say {target.values[counts.argmax()]}: {count(counts.max()).text} right"
+        elif ranking.by == "chi_squared":
+            expected = ranking.class_weights * (sizes[value] / sizes.sum())
+            yield f"  expected ({_counts_text(expected, target)})"
         else:
             yield f"  H = {_entropy_sum(counts)}"
     if len(used) > MOST_VALUES:
@@ -134,12 +153,19 @@ def _attribute_sums(ranking: Ranking, scored: Scored, tally: Tally) -> Iterator[
         right = _joined([count(counts.max()).text for counts in shown], " + ")
         yield f"accuracy = ({right})/{count(sizes.sum()).text} = {scored.score:.4f}"
         return
+    if ranking.by == "chi_squared":
+        yield f"chi-squared = the sum of (count - expected)^2 / expected = {scored.score:.4f}"
+        return
     terms = [f"{s} * {entropy(c):.4f}" for s, c in zip(_shares(sizes), shown, strict=True)]
     before = entropy(ranking.class_weights)
     yield f"H({target.name} | {name}) = {_joined(terms, ' + ')} = {tally.remainder:.4f}"
     yield f"gain = {before:.4f} - {tally.remainder:.4f} = {tally.gain:.4f}"
-    if ranking.by == "gain_ratio":
+    if ranking.by in ("gain_ratio", "uncertainty"):
         yield f"H({name}) = {_entropy_sum(sizes)}"
+    if ranking.by == "uncertainty":
+        entropies = f"{tally.split_entropy:.4f} + {before:.4f}"
+        yield f"uncertainty = 2 * {tally.gain:.4f} / ({entropies}) = {scored.score:.4f}"
+    if ranking.by == "gain_ratio":
         quotient = f"{tally.gain:.4f} / {tally.split_entropy:.4f} = " * (len(used) > 1)
         yield f"gain ratio = {quotient}{scored.score:.4f}"
 
@@ -148,16 +174,18 @@ def _json(ranking: Ranking) -> dict[str, Any]:
     return {
         "class": ranking.target.name,
         "labels": ranking.target.values,
-        "entropy": entropy(ranking.class_weights),
+        "entropy": entropy(ranking.class_weights) if ranking.target.is_nominal else None,
         "by": ranking.by,
         "cuts": ranking.cuts,
-        "attributes": [_attribute_json(each) for each in ranking.attributes],
+        "attributes": [_attribute_json(each, bool(ranking.cuts)) for each in ranking.attributes],
     }
 
 
-def _attribute_json(scored: Scored) -> dict[str, Any]:
+def _attribute_json(scored: Scored, has_cuts: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": scored.attribute.name, "score": scored.score}
-    if scored.attribute.is_number:
+    if scored.sign:
+        entry["sign"] = scored.sign
+    if has_cuts and scored.attribute.is_number:
         entry["cuts"] = scored.cuts
     if scored.refused:
         entry["refused"] = dict(zip(("cut", "score"), scored.refused, strict=True))

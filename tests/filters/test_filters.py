@@ -29,6 +29,10 @@ SPECS = [
     "discretize:method=frequency,binary=true",
     "discretize:method=mdl",
     "select:top=2",
+    "select:by=cfs",
+    "select:by=relief,top=2",
+    "select:by=correlation,top=2",
+    "pca",
     "words:columns=outlook",
 ]
 

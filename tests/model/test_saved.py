@@ -11,6 +11,7 @@ from mlcli.learners.catalogue import LEARNERS
 
 # A model keeps the options that it was trained with, so a spec names those that are no default now.
 SPELT_OUT = {
+    "select": "select:top=2,by=info_gain -> id3:max_depth=2",
     "linear": "linear:ridge=0",
     "logistic": "logistic:iterations=1000",
     "words": "words:columns=1,top=1000,value=presence -> id3:max_depth=2",

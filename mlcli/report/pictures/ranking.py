@@ -11,6 +11,11 @@ _MEASURES = {
     "info_gain": "information gain, in bits",
     "gain_ratio": "gain ratio",
     "accuracy": "training accuracy of one split",
+    "uncertainty": "symmetrical uncertainty",
+    "chi_squared": "chi-squared",
+    "correlation": "strength of correlation",
+    "relief": "ReliefF",
+    "cfs": "merit of the attributes down to this one",
 }
 
 
@@ -33,6 +38,8 @@ def draw_ranking(ranking: Ranking) -> Figure:
         axes.axvline(weights.max() / weights.sum(), color=INK, lw=1.2, ls=":")
     axes.set_yticks(range(len(shown)), names)
     axes.set(xlabel=_MEASURES[ranking.by], ylim=(len(shown) - 0.4, -0.6))
-    axes.set_xlim(0, max(scores, default=0) * 1.13 or 1)
+    low, high = min([0, *scores]), max([0, *scores])
+    room = (high - low) * 0.13 or 1
+    axes.set_xlim(low - room * (low < 0), high + room)
     axes.tick_params(axis="y", length=0)
     return figure

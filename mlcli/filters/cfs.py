@@ -84,8 +84,9 @@ def class_uncertainties(data: Dataset, missing_is_value: bool) -> tuple[Floats, 
 
 def cfs_of(data: Dataset, missing_is_value: bool = False) -> Cfs:
     """r is the symmetrical uncertainty for a class of labels, and otherwise the correlation."""
+    cuts: list[Floats] = []
     if data.task == "regression":
-        relevance, cuts = Correlations(data, missing_is_value).with_class(), []
+        relevance = Correlations(data, missing_is_value).with_class()
     else:
         relevance, cuts = class_uncertainties(data, missing_is_value)
     best = best_first(relevance)[:MOST_CANDIDATES]

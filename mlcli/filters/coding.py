@@ -38,13 +38,13 @@ class Coded:
             count = rows.stop - rows.start
             padded[:, :count] = self.dense[:, rows]
             out[rows] += (padded.T @ right)[:count]
-        return out
+        return np.asarray(out)
 
     def transposed_times(self, right: Floats) -> Floats:
         """X.T @ right."""
         out = self.sparse.transposed_times(right) - np.outer(self.shifts, right.sum(axis=0))
         out[self.dense_at] = self.dense @ right
-        return out
+        return np.asarray(out)
 
     def part(self, columns: Longs, rows: slice = slice(None)) -> Floats:
         """These ascending columns of X, as a `columns x rows` array."""

@@ -43,11 +43,11 @@ class Correlations:
         """From 0 to 1, for each attribute and then the class."""
         others = 1 - self.shares
         squares = others * (self.of_columns(attribute) ** 2 @ others[self.span(attribute)])
-        freedom = np.maximum(self.by_attribute((self.shares > 0) * 1.0) - 1, 1)
+        freedom = np.maximum(self.by_attribute(np.sign(self.shares)) - 1, 1)
         # Each value after the second gains this much by chance, which would favour names and IDs.
         extra = np.maximum(freedom * freedom[attribute] - freedom[self.target], 0)
         earned = self.by_attribute(squares) - extra / max(len(self.data) - 1, 1)
-        return np.sqrt(np.clip(earned / np.minimum(freedom, freedom[attribute]), 0, 1))
+        return np.asarray(np.sqrt(np.clip(earned / np.minimum(freedom, freedom[attribute]), 0, 1)))
 
     def with_class(self) -> Floats:
         return self.with_attribute(self.target)[:-1]

@@ -69,7 +69,7 @@ class Differences:
             stored = slice(*self._sparse.starts[visit : visit + 2])
             own = self._sparse.indices[stored], self._sparse.values[stored]
             subtract_overlaps(*own, by_column.starts, by_column.indices, by_column.values, line)
-        return out
+        return np.asarray(out)
 
     def summed(self, first: Ints, second: Ints, weights: Floats) -> Floats:
         """For each column, the weighted sum of its differences within these pairs of rows."""
@@ -115,9 +115,9 @@ class Relief:
                 gaps = np.where(np.isnan(other), np.maximum(own, 1 - own), np.abs(own - other))
                 by_weights = (differences.summed(first, second, w) for w in (shares, shares * gaps))
                 return np.array([*by_weights, np.full(differences.width, (shares * gaps).sum())])
-            own, other = labels[first], labels[second]
-            odds = priors[other] / np.maximum(1 - priors[own], 1e-300) if len(priors) > 2 else 1
-            return differences.summed(first, second, shares * np.where(own == other, -1, odds))
+            mine, theirs = labels[first], labels[second]
+            odds = priors[theirs] / np.maximum(1 - priors[mine], 1e-300) if len(priors) > 2 else 1
+            return differences.summed(first, second, shares * np.where(mine == theirs, -1, odds))
 
         size = max(min(_VISITS_PER_TASK, _DISTANCES_PER_TASK // len(data)), 1)
         pieces = blocks(len(visits), size) or [slice(0)]

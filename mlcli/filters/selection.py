@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.filter import Filter
 from mlcli.core.options import compat_option, option
+from mlcli.filters.columns import in_block, with_block_values
 from mlcli.filters.scores import MEASURES, Measure, attribute_scores, best_first, scorable
 from mlcli.filters.search import DIRECTIONS, BestFirst, Found, GreedyStepwise
 from mlcli.filters.subset import Subset
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 CRITERIA = ("auto", *MEASURES, "correlation", "relief", "cfs")
 _USUAL_TOP = 10
 _USED_ONLY_BY = {
-    "relief": ("neighbours", "rows", "sigma", "seed"),
+    "relief": ("neighbours", "rows", "sigma", "row_seed"),
     "cfs": ("search", "direction", "patience", "start", "accepts_ties", "memory", "local"),
 }
 
@@ -33,10 +34,19 @@ def criterion_for(by: str, data: Dataset) -> str:
     return "correlation" if data.task == "regression" else "info_gain"
 
 
+def _presence(data: Dataset) -> Dataset:
+    """With 1 for every number that is not 0."""
+    numbers = np.array([i for i in data.feature_indices if data.attributes[i].is_number], np.int32)
+    if dense := numbers[~in_block(data, numbers)].tolist():
+        data = data.replacing(dense, np.abs(np.sign([data.column(index) for index in dense])))
+    return with_block_values(data, lambda _, x: np.abs(np.sign(x))) if data.sparse else data
+
+
 @dataclass(frozen=True, eq=False)
 class Selection(Subset):
-    """A ranking may keep its `scores`, and a search its `merit` and the subsets `evaluated`."""
+    """For a report: the `ranked` columns and their `scores`, or what a search found and tried."""
 
+    ranked: Ints | None = None
     scores: Floats | None = None
     merit: float = 0.0
     evaluated: int = 0
@@ -44,8 +54,14 @@ class Selection(Subset):
     def apply(self, data: Dataset) -> Dataset:
         selected = super().apply(data)
         require(
-            self.scores is None
-            or (self.scores.shape == (len(self.columns) - 1,) and (abs(self.scores) < 1e99).all()),
+            self.ranked is self.scores is None
+            or (
+                self.ranked is not None
+                and self.scores is not None
+                and self.scores.shape == self.ranked.shape == (len(self.columns) - 1,)
+                and np.isin(self.ranked, self.columns).all()
+                and np.isfinite(self.scores).all()
+            ),
             "a filter's scores are damaged",
         )
         return selected
@@ -72,6 +88,9 @@ class Select(Filter):
         choices=("spread", "value"),
         advanced=True,
     )
+    presence: bool = option(
+        False, "Do not cut numbers, but score whether each is 0 or not", advanced=True
+    )
     neighbours: int = option(10, "For relief: the neighbours per class", low=1, advanced=True)
     rows: int | str = option(
         1000, "For relief: the most rows to visit", low=1, choices=("all",), advanced=True
@@ -79,7 +98,7 @@ class Select(Filter):
     sigma: float | None = option(
         None, "For relief: the rank at which a neighbour counts 1/e", low=1e-3, advanced=True
     )
-    seed: int = option(1, "For relief: the seed that picks the rows", advanced=True)
+    row_seed: int = option(1, "For relief: the seed that picks the rows", advanced=True)
     search: str = option(
         "best_first",
         "For cfs: the search; ranking goes on greedily, and `top` then says where to stop",
@@ -98,9 +117,15 @@ class Select(Filter):
     local: bool = option(
         True, "For cfs: then add attributes that overlap little with those chosen", advanced=True
     )
+    order: str = option(
+        "file",
+        "The columns' order: as they were, by rank, or by rank if some are dropped",
+        choices=("file", "rank", "rank_if_fewer"),
+        advanced=True,
+    )
     compat: str = compat_option(
-        "keeps all by default and in order of rank, leaves `start` out of a ranking, signs "
-        "correlations, and lets cfs depend on units and take independent attributes for duplicates"
+        "keeps all by default, leaves `start` out of a ranking, signs correlations, "
+        "and lets cfs depend on units and take independent attributes for duplicates"
     )
 
     def __post_init__(self) -> None:
@@ -114,7 +139,12 @@ class Select(Filter):
 
     def idle_options(self) -> dict[str, str]:
         others = {by: names for by, names in _USED_ONLY_BY.items() if by != self.by}
-        return {name: f"it needs by={by}" for by, names in others.items() for name in names}
+        idle = {name: f"it needs by={by}" for by, names in others.items() for name in names}
+        if self.by not in MEASURES:
+            idle["presence"] = f"it needs by={' or '.join(MEASURES)}"
+        if self.by == "relief":
+            idle["missing"] = "relief has a distance for missing values"
+        return idle
 
     def fit(self, data: Dataset) -> Selection:
         if self.compat == "weka":
@@ -126,7 +156,14 @@ class Select(Filter):
                 raise UsageError(f"select: {name} has no effect; {reason}")
         data = scorable(data)
         chosen = self._by_cfs(data) if self.by == "cfs" else self._by_score(data)
-        return Selection(np.array(sorted([data.class_position, *chosen]), np.int32))
+        return Selection(self.arranged(chosen, data))
+
+    def arranged(self, chosen: list[int], data: Dataset) -> Ints:
+        """The chosen columns and the class."""
+        columns = np.array([*chosen, data.class_position], np.int32)
+        fewer = len(columns) < len(data.attributes)
+        by_rank = self.order == "rank" or (self.order == "rank_if_fewer" and fewer)
+        return columns if by_rank else np.sort(columns)
 
     def scores(self, data: Dataset) -> Floats:
         """One for each of `data.feature_indices`."""
@@ -140,7 +177,9 @@ class Select(Filter):
 
             rows = self.rows if isinstance(self.rows, int) else len(data)
             as_weka = self.compat == "weka"
-            return Relief(self.neighbours, rows, self.sigma, self.seed, as_weka).scores(data)
+            return Relief(self.neighbours, rows, self.sigma, self.row_seed, as_weka).scores(data)
+        if self.presence:
+            return attribute_scores(_presence(data), cast(Measure, by), "best", apart)
         return attribute_scores(data, cast(Measure, by), missing_is_value=apart)
 
     def best_subset(self, cfs: "Cfs", data: Dataset, candidates: list[int]) -> Found:
@@ -192,7 +231,8 @@ class Select(Filter):
         scores, by = self.scores(data), criterion_for(self.by, data)
         usual = _USUAL_TOP if self.threshold is None else len(scores)
         top, order = self.top if isinstance(self.top, int) else usual, best_first(scores)
-        if by in MEASURES and top < len(order) and scores[order[top - 1]] == scores[order[top]]:
+        tied = top < len(order) and scores[order[top - 1]] == scores[order[top]]
+        if tied and by in MEASURES and not self.presence:
             # MDL gives every weak number the same score; the file's order should not decide.
             hopes = attribute_scores(data, cast(Measure, by), "best", self.missing == "value")
             order = best_first(scores, hopes)

@@ -17,7 +17,7 @@ _NEARLY_ZERO = 1e-6
 
 
 def select_as_weka(select: Select, data: Dataset) -> Selection:
-    """The class comes last, and a ranking's attributes come in its order."""
+    """The result keeps the figures that WEKA prints."""
     labelled, top = scorable(data), select.top if isinstance(select.top, int) else None
     if select.by == "cfs":
         cfs = _cfs(labelled, select.missing == "value")
@@ -25,8 +25,8 @@ def select_as_weka(select: Select, data: Dataset) -> Selection:
             check_cells(len(cfs.columns), len(cfs.columns), "this search", data.source)
         if select.search != "ranking":
             found = select.best_subset(cfs, labelled, list(range(len(cfs.columns))))
-            columns = np.array([*found.subset, data.class_position], np.int32)
-            return Selection(columns, None, found.merit, found.evaluated)
+            columns = select.arranged(list(found.subset), data)
+            return Selection(columns, None, None, found.merit, found.evaluated)
         merits = select.stepwise(cfs, labelled, top)
         ranked, scores = np.array(list(merits), int), np.array(list(merits.values()))
     else:
@@ -42,7 +42,7 @@ def select_as_weka(select: Select, data: Dataset) -> Selection:
     if top is None and select.threshold is not None:
         count = int((scores > select.threshold).sum())
         ranked, scores = ranked[:count], scores[:count]
-    return Selection(np.array([*ranked, data.class_position], np.int32), scores)
+    return Selection(select.arranged(ranked.tolist(), data), ranked.astype(np.int32), scores)
 
 
 class Averages(Correlations):

@@ -24,6 +24,7 @@ _LEARNERS = {
     "lazy.IBk": "knn",
     "meta.AdaBoostM1": "adaboost",
     "meta.AdditiveRegression": "additive",
+    "meta.AttributeSelectedClassifier": "",
     "meta.Bagging": "bag",
     "meta.CostSensitiveClassifier": "",
     "meta.CVParameterSelection": "",

@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 
 # Each is declared in a module of `filter_classes/`, which is imported when it is used.
 _DECLARED = {
+    "supervised.attribute.AttributeSelection": "selection:ATTRIBUTE_SELECTION",
     "supervised.attribute.Discretize": "values:SUPERVISED_DISCRETIZE",
     "unsupervised.attribute.Discretize": "values:DISCRETIZE",
     "unsupervised.attribute.NominalToBinary": "values:NOMINAL_TO_BINARY",
     "unsupervised.attribute.Normalize": "values:NORMALIZE",
     "unsupervised.attribute.NumericToNominal": "values:NUMERIC_TO_NOMINAL",
+    "unsupervised.attribute.PrincipalComponents": "selection:PRINCIPAL_COMPONENTS",
     "unsupervised.attribute.Remove": "columns:REMOVE",
     "unsupervised.attribute.ReplaceMissingValues": "values:REPLACE_MISSING_VALUES",
     "unsupervised.attribute.Standardize": "values:STANDARDIZE",

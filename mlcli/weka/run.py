@@ -12,6 +12,17 @@ from mlcli.weka.filters import WEKA_FILTERS
 from mlcli.weka.flags import HelpWanted, resolve, short_name
 from mlcli.weka.job import STANDARD_OUTPUT, Job, Output
 
+_SELECTING = (
+    "AttributeSelection",
+    "CfsSubsetEval",
+    "ChiSquaredAttributeEval",
+    "CorrelationAttributeEval",
+    "GainRatioAttributeEval",
+    "InfoGainAttributeEval",
+    "PrincipalComponents",
+    "ReliefFAttributeEval",
+    "SymmetricalUncertAttributeEval",
+)
 # Each job's module is imported when it is asked for.
 JOBS = {
     **dict.fromkeys(CLASSIFIERS, "classify:Classify"),
@@ -19,8 +30,7 @@ JOBS = {
     "weka.filters.unsupervised.instance.Randomize": "filtering:Randomize",
     "weka.filters.unsupervised.instance.RemovePercentage": "filtering:RemovePercentage",
     "weka.filters.supervised.instance.StratifiedRemoveFolds": "filtering:StratifiedRemoveFolds",
-    "weka.attributeSelection.InfoGainAttributeEval": "selection:RankAttributes",
-    "weka.attributeSelection.GainRatioAttributeEval": "selection:RankAttributes",
+    **{f"weka.attributeSelection.{name}": "selection:SelectAttributes" for name in _SELECTING},
     "weka.core.converters.CSVLoader": "tools:CsvLoader",
     "weka.core.converters.CSVSaver": "tools:CsvSaver",
     "weka.core.Instances": "tools:Instances",

@@ -14,14 +14,14 @@ class _Columns(Value):
         return {self.option: text or None}
 
 
-_START = _Columns("-P", "start", "COLUMNS", when=lambda options: options["start"])
+START = _Columns("-P", "start", "COLUMNS", when=lambda options: options["start"])
 _DIRECTIONS = {"0": "backward", "1": "forward", "2": "both"}
 
 BEST_FIRST = Part(
     "weka.attributeSelection.BestFirst",
     {"search": "best_first"},
     (
-        _START,
+        START,
         Value("-D", "direction", "0|1|2", _DIRECTIONS, only=True),
         Value("-N", "patience"),
         Value("-S", "memory", when=lambda _: False),
@@ -33,7 +33,7 @@ GREEDY_STEPWISE = Part(
     (
         Switch("-B", "direction", "backward"),
         Switch("-C", "accepts_ties"),
-        _START,
+        START,
         Refused("-R", "a ranking"),
         Inert("-T", "-1.7976931348623157E308"),
         Inert("-N", "-1"),

@@ -31,6 +31,10 @@ class WekaFilter:
     check: Callable[[Flags], None] | None = None
     finish: Callable[["FilterSetup"], "FilterSetup"] | None = None
     alone: Callable[["FilterSetup", Batch], Batch] | None = None
+    finds_class: bool = False
+    """It is supervised, yet runs without -c."""
+    suffix: str = ""
+    """What it adds to the relation's name, before its own name."""
 
     @cached_property
     def all_flags(self) -> list[Flag]:
@@ -83,7 +87,7 @@ class FilterSetup:
 
     def relation_after(self, relation: str) -> str:
         """WEKA records each filter in the relation's name."""
-        return f"{relation}-{self.kind.name}{''.join(self.words())}"
+        return f"{relation}{self.kind.suffix}-{self.kind.name}{''.join(self.words())}"
 
     def filtered(self, batch: Batch) -> Batch:
         return (self.kind.alone or through_steps)(self, batch)

@@ -69,7 +69,7 @@ class FilterColumns(_Filtering):
         kind = filter_named(name)
         super().__init__(name, words, kind.arguments)
         self.setup = kind.setup(self.flags)
-        if "supervised" in name.split("."):
+        if "supervised" in name.split(".") and not kind.finds_class:
             self.flags.need("-c", "the class")
 
     def _apply(self, first: Dataset, others: list[Dataset]) -> tuple[list[str], list[Dataset]]:

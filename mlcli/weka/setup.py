@@ -61,7 +61,8 @@ class Setup:
 
     @property
     def keeps_seed(self) -> bool:
-        return self.kind.keeps_seed if self.kind.recipe or self.reseeds else self.inner.keeps_seed
+        wraps = not (self.kind.recipe or self.reseeds)
+        return self.kind.keeps_seed or (wraps and self.inner.keeps_seed)
 
     @property
     def tasks(self) -> set[Task]:

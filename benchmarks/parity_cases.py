@@ -47,11 +47,20 @@ FILTERS = [
     "StratifiedRemoveFolds -c last -N 4 -V",
     "CSVSaver",
 ]
+SELECTING = [
+    "CfsSubsetEval -s weka.attributeSelection.BestFirst",
+    "CorrelationAttributeEval -D",
+    "CfsSubsetEval -M -s 'weka.attributeSelection.GreedyStepwise -R -N 2' -x 3",
+    "ReliefFAttributeEval -M 100 -W",
+    "weka.filters.supervised.attribute.AttributeSelection",
+    f"{PLAIN}.PrincipalComponents -c last -M 2",
+]
 SUPERVISED = [
     "InfoGainAttributeEval",
     "GainRatioAttributeEval -s 'weka.attributeSelection.Ranker -N 3'",
     "weka.filters.supervised.attribute.Discretize -c last",
     "weka.filters.supervised.attribute.Discretize -c last -E -D",
+    "SymmetricalUncertAttributeEval -M",
 ]
 
 
@@ -96,6 +105,7 @@ def cases(path: Path) -> Iterator[Case]:
     yield from (case(f"{line} -i DATA") for line in lines)
     if any(attribute.type == "string" for attribute in data.attributes):
         return
+    yield from (case(f"{line} -i DATA") for line in SELECTING[:most])
     if labels:
         yield from (case(f"{line} -i DATA") for line in SUPERVISED[:most])
     width = sum(max(len(attribute.values), 1) for attribute in data.feature_attributes)

@@ -44,9 +44,11 @@ class Cfs(Merit):
         at = np.array(changed, np.intp)
         steps = np.where(np.isin(at, list(subset)), -1, 1) * self._scales[at]
         spreads = spread + steps * (2 * overlaps[at] + np.abs(steps))
-        nonempty = len(subset) + np.sign(steps) > 0
-        merits = (gain + steps * self.relevance[at]) / np.sqrt(np.where(nonempty, spreads, np.inf))
-        return list((merits + 0.0).tolist())
+        # Taking away nearly all of a sum leaves only its rounding errors.
+        lost = spreads <= 1e-6 * spread
+        merits = (gain + steps * self.relevance[at]) / np.sqrt(np.where(lost, 1, spreads))
+        merits[lost] = [self.of(subset ^ {attribute}) for attribute in at[lost].tolist()]
+        return list(merits.tolist())
 
     def with_locally_predictive(self, subset: Sequence[int]) -> list[int]:
         """Adds, best first, each attribute that goes with the class more than with any chosen."""

@@ -62,10 +62,19 @@ def likeliest_bins(values: Floats, weights: Floats, most: int) -> int:
 
     def likelihood(bins: int) -> float:
         ends = np.searchsorted(values, equal_width_cuts(values[[0, -1]], bins), "right")
-        sizes = np.diff(totals[[0, *ends, -1]])
+        sizes = np.diff(totals[ends], prepend=0, append=totals[-1])
         return float((sizes * np.log((sizes - 1) * bins)).sum()) if sizes.min() >= 2 else -math.inf
 
-    return max(range(1, most + 1), key=likelihood)
+    return max(range(1, min(most, _most_bins(values, totals)) + 1), key=likelihood)
+
+
+def _most_bins(values: Floats, totals: Floats) -> int:
+    """With more equal bins than this, one must hold less than two rows' weight."""
+    places = values / safe_unit(values)
+    places = (places - places[0]) / (places[-1] - places[0])
+    # Less than that weight lies strictly between each row and the one that it reaches.
+    reached = np.minimum(np.searchsorted(totals, totals[1:] + 2 - 1e-9) - 1, len(values) - 1)
+    return int(2 / (places[reached] - places).max()) + 1
 
 
 def equal_frequency_cuts(values: Floats, weights: Floats, bins: int, first: float) -> Floats:

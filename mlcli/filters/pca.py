@@ -55,6 +55,7 @@ class Projection(Transform):
             and self.vectors.shape == (len(self.coding.means), len(self.shares))
             and 0 < count <= len(self.shares)
             and all((np.abs(each) <= 2).all() for each in (self.vectors, self.shares))
+            and (self.covariances is None or self.covariances.ndim == 2)
             and len({each.name for each in attributes}) == len(attributes),
             "a filter's components are damaged",
         )

@@ -54,7 +54,7 @@ class Selection(Subset):
     def apply(self, data: Dataset) -> Dataset:
         selected = super().apply(data)
         require(
-            self.ranked is self.scores is None
+            (self.ranked is None and self.scores is None)
             or (
                 self.ranked is not None
                 and self.scores is not None

@@ -83,7 +83,7 @@ class Averages(Correlations):
         numbers = np.divide(coding.units[coding.owners], np.where(live, coding.factors, np.inf))
         values = np.sqrt(np.abs(self.by_attribute(self.shares**2 * (1 - self.shares) * live)))
         scales = np.where(coding.sizes, values, numbers[coding.starts[:-1]])
-        return np.where(scales > 0, scales, 1)[:-1]
+        return np.where(scales > 0, np.clip(scales, 1e-140, 1e140), 1)[:-1]
 
 
 def _cfs(data: Dataset, missing_is_value: bool) -> Cfs:

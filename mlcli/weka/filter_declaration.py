@@ -87,7 +87,9 @@ class FilterSetup:
 
     def relation_after(self, relation: str) -> str:
         """WEKA records each filter in the relation's name."""
-        return f"{relation}{self.kind.suffix}-{self.kind.name}{''.join(self.words())}"
+        return (
+            f"{relation}{self.kind.suffix}-{self.kind.name}{''.join(map(str.strip, self.words()))}"
+        )
 
     def filtered(self, batch: Batch) -> Batch:
         return (self.kind.alone or through_steps)(self, batch)

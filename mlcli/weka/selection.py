@@ -66,7 +66,9 @@ class SelectAttributes(Job):
         names = [f"  {k + 1:>{digits}} {name}" for k, name in enumerate(data.names)]
         if results[0].ranked is None:
             yield "number of folds (%)  attribute"
-            counts = np.bincount(np.concatenate([found.columns for found in results]), None, len(names))
+            counts = np.bincount(
+                np.concatenate([found.columns for found in results]), None, len(names)
+            )
             for k in data.feature_indices:
                 yield f"{counts[k]:>12}({aligned(100 * counts[k] / self.folds, 3, 0)} %){names[k]}"
             return

@@ -141,17 +141,15 @@ def _components(own: Options, read: Options) -> Selector:
 
 @dataclass(frozen=True)
 class SelectorFlag(Flag):
-    """-E or -S, which make sense only together. With `trims`, no space follows a bare name."""
+    """-E or -S, which make sense only together."""
 
     argument: str = '"CLASS FLAGS"'
-    trims: bool = False
 
     def read(self, text: str, flags: Flags) -> Options:
         return {self.name: text}
 
     def spell(self, options: Options) -> list[str]:
-        text = selector_in(options, Flags("")).spell(self.name)
-        return [self.name, text.rstrip() if self.trims else text]
+        return [self.name, selector_in(options, Flags("")).spell(self.name)]
 
 
 def selector_in(options: Options, flags: Flags) -> Selector:

@@ -60,7 +60,10 @@ def _history(found: Transform, data: Dataset, scaled: bool) -> str:
 
 
 def attribute_selected(_: Learner, __: object, view: View) -> str:
-    options, found = selector_in(view.setup.read, view.flags).options, view.fitted.chain.transforms[0]
+    options, found = (
+        selector_in(view.setup.read, view.flags).options,
+        view.fitted.chain.transforms[0],
+    )
     relation = view.relation + _history(found, view.given, bool(options.get("scale")))
     inner = replace(view.past_filters(1), relation=relation)
     attributes = inner.given.attributes

@@ -21,7 +21,7 @@ def _selected(setup: FilterSetup, batch: Batch) -> Batch:
 ATTRIBUTE_SELECTION = WekaFilter(
     "weka.filters.supervised.attribute.AttributeSelection",
     SELECT,
-    (SelectorFlag("-E", trims=True), SelectorFlag("-S", trims=True)),
+    (SelectorFlag("-E"), SelectorFlag("-S")),
     finish=_with_selector,
     alone=_selected,
     finds_class=True,

@@ -24,6 +24,7 @@ _SUMMARY = re.compile(
     r"|median|mode|min|minimum|max|maximum|range|count|n|var|variance|se|sem|s\.?d|std"
     r"|(std?\.? ?|standard )(dev|deviation|err|error))s?( score| value)?( \(.*\))?[.:]?"
 )
+_ALSO_A_NAME = re.compile(r"(?i)(min|max|n|se|sem|sd|var|mode|range)s?")
 
 
 def end_of_data(text: Text, dialect: Dialect, offsets: list[int], rows: list[Row]) -> int:
@@ -97,6 +98,8 @@ def count_summaries(found: Dataset, mark: str) -> int:
         if not (word := _summary_word(found, len(found) - 1 - len(words))):
             break
         words.append(word)
+    while words and _may_be_a_name(found, words[-1][1], len(words), mark):
+        words.pop()
     if not words:
         return int(_lacks_only_its_labels(found) and _sums_up(found, 1, mark, every=True))
     if are_values(found.attributes[words[0][0]].values[: -len(words)]):
@@ -119,6 +122,23 @@ def _summary_word(found: Dataset, row: int) -> tuple[int, str] | None:
             is_summary = _SUMMARY.fullmatch(word) and np.count_nonzero(cells == cells[row]) == 1
             return (index, word) if is_summary else None
     return None
+
+
+def _may_be_a_name(found: Dataset, word: str, rows: int, mark: str) -> bool:
+    """Could the first of the last `rows` rows be data, as for a country SE or a student Max?
+
+    A word that is also a name or a code opens a block of summaries only with a telling figure.
+    """
+    if not _ALSO_A_NAME.fullmatch(word):
+        return False
+    matches = []
+    for index in range(min(len(found.attributes), _MOST_COLUMNS)):
+        column = _numbers(found, index, mark)
+        above = column[:-rows][np.isfinite(column[:-rows])]
+        if len(above) and np.isfinite(column[-rows]):
+            telling = {"min": above.min(), "max": above.max(), "n": len(above)}
+            matches.append(column[-rows] == telling.get(word.lower()))
+    return not (matches and all(matches))
 
 
 def _lacks_only_its_labels(found: Dataset) -> bool:

@@ -209,3 +209,18 @@ def test_a_block_of_statistics_is_left_out(load, footer):
 def test_september_has_two_short_names(load):
     data = load("day,y\n3 Sept 2020,a\n4 Oct 2020,b\n5 Sep 2020,a\n")
     assert [row[0].month for row in data.to_rows()] == [9, 10, 9]
+
+
+@pytest.mark.parametrize(
+    ("footer", "kept"),
+    [
+        ("SE,50\n", 101),
+        ("Max,50\nAverage,50\n", 101),
+        ("Max,60\nAverage,50\n", 100),
+        ("N,100\nMean,50\nSE,1\n", 100),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::mlcli.Note")
+def test_a_name_that_is_also_a_statistic(load, footer, kept):
+    rows = "".join(f"s{i},{40 + i % 2 * 20}\n" for i in range(100))
+    assert len(load("name,mark\n" + rows + footer)) == kept

@@ -104,7 +104,8 @@ def train(learner, name, *libraries, suffix="arff"):
         peers["scikit-learn"] = sklearn(job)
     files = f"{stem}.{suffix}", f"{test}.{suffix}"
     if learner in WEKA_CLASSES:
-        flags = f"-t {files[0]} -T {files[1]} -o -d {saved}.java"
+        # WEKA cannot match the labels of two CSV files, so it always gets ARFF.
+        flags = f"-t {stem}.arff -T {test}.arff -o -d {saved}.java"
         peers["WEKA"] = weka(f"classifiers.{WEKA_CLASSES[learner]} {flags}")
     spec = SPECS.get(learner, learner)
     return Workload(

@@ -17,7 +17,8 @@ BINS = 255
 class Bins:
     """`codes[a, row]` is the bin of a training row, from 1, or 0 if its value is missing.
 
-    `edges[a, b]` is the cut above bin b. Only attributes with more values than bins are `binned`.
+    `edges[a, b]` is the cut above bin b, or infinity. Only attributes with more values than bins
+    are `binned`.
     """
 
     binned: Bools
@@ -27,7 +28,10 @@ class Bins:
     @staticmethod
     def of(cells: Floats, ranks: Ranks, rows: Ints) -> "Bins":
         """From these rows alone, so that other folds' rows have no say."""
-        binned, edges = np.zeros_like(ranks.nominal), np.zeros((len(ranks.nominal), BINS + 1))
+        binned, edges = (
+            np.zeros_like(ranks.nominal),
+            np.full((len(ranks.nominal), BINS + 1), np.inf),
+        )
         codes = np.zeros(ranks.ranks.shape, np.uint8)
 
         def fill(a: int) -> None:

@@ -16,7 +16,7 @@ cdef class Column:
     cdef const double[:, ::1] edges
     cdef bint is_sparse, joins_values, has_bins, in_bins
     cdef int attribute, size, known_rows
-    cdef int[::1] rank, run, label, digit_starts
+    cdef int[::1] rank, run, label, slot, digit_starts
     cdef double[::1] weight, amount, number, bin_weight, bin_amount
     cdef long long[:, ::1] keys
 
@@ -24,6 +24,7 @@ cdef class Column:
     cdef double read_halves(self, NodeRows node, int attribute, double fraction) noexcept nogil
     cdef double halve(self, double fraction) noexcept nogil
     cdef inline double _cut_at(self, double low, double high, double fraction) noexcept nogil
+    cdef void _fill_bins(self, NodeRows node) noexcept nogil
     cdef void _empty_bins(self, NodeRows node, int highest) noexcept nogil
     cdef double value(self, int entry) noexcept nogil
     cdef void join_close_values(self, double gap) noexcept nogil

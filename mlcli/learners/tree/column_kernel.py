@@ -53,6 +53,7 @@ class Column:
         # Counting writes one entry past the last.
         room = capacity + 1
         self.rank, self.label = np.empty(room, np.int32), np.empty(room, np.int32)
+        self.slot = np.empty(room, np.int32)
         self.weight, self.number = np.empty(room), np.empty(room)
         self.bin_weight = np.zeros(max(min(MOST_BINS, 4 * room + 64), 12 * problem.classes))
         self.run, self.amount, self.bin_amount = self.rank, self.weight, self.bin_weight
@@ -100,15 +101,13 @@ class Column:
         # Rows take turns at four histograms, so that no sum waits for the one before.
         slots: cython.int = 3 * present
         turns: cython.int = 3 if node.size > 4 * slots else 0
-        slot: cython.int
-        for i in range(node.size):
+        size: cython.int = node.size
+        for i in range(size):
             value = self.number[i]
             rank = cython.cast(cython.int, value == value) + cython.cast(cython.int, value > cut)
             missing += rank == 0
-            slot = (i & turns) * slots + rank * present + node.label[i]
-            self.bin_weight[slot] += node.weight[i]
-            if not node.classes:
-                self.bin_amount[slot] += node.amount[i]
+            self.slot[i] = (i & turns) * slots + rank * present + node.label[i]
+        self._fill_bins(node)
         for i in range(slots * (turns + 1) - 1, slots - 1, -1):
             self.bin_weight[i - slots] += self.bin_weight[i]
             self.bin_weight[i] = 0
@@ -179,15 +178,27 @@ class Column:
         known: cython.int = 0
         i: cython.int
         rank: cython.int
-        for i in range(node.size):
+        size: cython.int = node.size
+        for i in range(size):
             rank = self.ranks[a, node.row[i]]
             known += rank != 0
-            self.bin_weight[rank * present + node.label[i]] += node.weight[i]
-        if not node.classes:
-            for i in range(node.size):
-                self.bin_amount[self.ranks[a, node.row[i]]] += node.amount[i]
+            self.slot[i] = rank * present + node.label[i]
+        self._fill_bins(node)
         self.known_rows = known
         self._empty_bins(node, self.levels[a])
+
+    def _fill_bins(self, node: NodeRows) -> None:
+        """Add each row to its `slot` of the histogram.
+
+        Slots are found in a pass of their own: a load may have to wait for the places of all
+        earlier stores, and then no cache misses overlap.
+        """
+        i: cython.int
+        for i in range(node.size):
+            self.bin_weight[self.slot[i]] += node.weight[i]
+        if not node.classes:
+            for i in range(node.size):
+                self.bin_amount[self.slot[i]] += node.amount[i]
 
     def _empty_bins(self, node: NodeRows, highest: cython.int) -> None:
         """Turn the histogram of the ranks up to `highest` into entries."""
@@ -197,15 +208,15 @@ class Column:
         i: cython.int = 0
         rank: cython.int
         label: cython.int
+        weight: cython.double
         for rank in range(highest + 1):
             for label in range(present):
                 # Every bin is written down, but only one with rows is kept: there is no branch.
-                self.rank[size], self.label[size] = rank, label
-                self.weight[size] = self.bin_weight[i]
+                weight, self.bin_weight[i] = self.bin_weight[i], 0
+                self.rank[size], self.label[size], self.weight[size] = rank, label, weight
                 if numeric:
                     self.amount[size], self.bin_amount[i] = self.bin_amount[i], 0
-                size += self.bin_weight[i] > 0
-                self.bin_weight[i] = 0
+                size += weight > 0
                 i += 1
         self.size = size
 
@@ -218,9 +229,12 @@ class Column:
         known: cython.int = 0
         i: cython.int
         code: cython.int
-        for i in range(node.size):
-            code = self.codes[a, node.row[i]]
-            self.rank[i] = code
+        size: cython.int = node.size
+        for i in range(size):
+            self.rank[i] = self.codes[a, node.row[i]]
+        for i in range(size):
+            code = self.rank[i]
+            self.slot[i] = code * present + node.label[i]
             known += code != 0
             # The missing value's 0 wraps round, and so is not the lowest.
             lowest, highest = min(lowest, (code - 1) & 255), max(highest, code)
@@ -230,10 +244,7 @@ class Column:
         if (highest + 1) * present > min(self.bin_weight.shape[0], 4 * node.size):
             self._sort(node, lowest + 1 if known == node.size else 0, highest)
             return True
-        for i in range(node.size):
-            self.bin_weight[self.rank[i] * present + node.label[i]] += node.weight[i]
-            if not node.classes:
-                self.bin_amount[self.rank[i]] += node.amount[i]
+        self._fill_bins(node)
         self._empty_bins(node, highest)
         return True
 
@@ -244,9 +255,11 @@ class Column:
         known: cython.int = 0
         i: cython.int
         rank: cython.int
-        for i in range(node.size):
-            rank = self.ranks[a, node.row[i]]
-            self.rank[i] = rank
+        size: cython.int = node.size
+        for i in range(size):
+            self.rank[i] = self.ranks[a, node.row[i]]
+        for i in range(size):
+            rank = self.rank[i]
             known += rank != 0
             lowest, highest = min(lowest, rank), max(highest, rank)
         self.size, self.known_rows = node.size, known
@@ -266,7 +279,8 @@ class Column:
             self.rank[i] = cython.cast(cython.int, self.keys[side, i] >> 32) + lowest
             self.label[i] = node.label[position]
             self.weight[i] = node.weight[position]
-            self.amount[i] = node.amount[position]
+            if not node.classes:
+                self.amount[i] = node.amount[position]
 
     def _sort_keys(self, span: cython.int) -> cython.int:
         """Radix sort `keys[0]` by their upper halves, which reach `span`, lowest digit first.
@@ -298,6 +312,7 @@ class Column:
         side: cython.int = 0
         shift: cython.int
         digit: cython.Py_ssize_t
+        following: cython.longlong
         for j in range(passes):
             shift = 32 + j * width
             for i in range(mask + 1):
@@ -307,8 +322,10 @@ class Column:
             place = 0
             for i in range(mask + 1):
                 place, self.digit_starts[i] = place + self.digit_starts[i], place
+            following = self.keys[side, 0]
             for i in range(size):
-                key = self.keys[side, i]
+                # Read ahead of the stores, which the read would otherwise wait for.
+                key, following = following, self.keys[side, i + 1]
                 digit = key >> shift & mask
                 place = self.digit_starts[digit]
                 self.digit_starts[digit] = place + 1

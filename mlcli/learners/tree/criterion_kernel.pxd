@@ -11,6 +11,7 @@ cdef class Criterion:
     cdef const double[::1] n_log_n_table
     # The node and attribute of `begin`.
     cdef int present, first_known
+    cdef bint has_two_sums
     cdef double node_weight, known_weight, before, unit, known_terms
     cdef double[::1] known
     # The rows on the left of a cut, or with one value, and the term of each class on each side.
@@ -31,6 +32,8 @@ cdef class Criterion:
     cdef double size_term(self, double weight) noexcept nogil
     cdef double score(self, double gain, double size_terms) noexcept nogil
     cdef double score_two_way(self, double gain) noexcept nogil
+    cdef int _best_cut_of_two(self, Column column, double least, double to_beat) noexcept nogil
+    cdef inline double _purity_of_two(self, double first, double second, double weight) noexcept nogil
     cdef inline double _n_log_n(self, double n) noexcept nogil
     cdef inline double _term(self, double amount) noexcept nogil
     cdef inline double _purity(self, double terms, double weight) noexcept nogil

@@ -60,6 +60,10 @@ class Criterion:
         i: cython.int = 0
         label: cython.int
         self.present, self.node_weight = node.present, node.total_weight
+        in_table: cython.bint = node.is_whole and node.total_weight < self.n_log_n_table.shape[0]
+        self.has_two_sums = node.present <= 2 and (
+            in_table if self.by_entropy else not self.by_accuracy
+        )
         self.unit = self.node_weight * LN2 if self.by_entropy else self.node_weight
         for label in range(self.present):
             self.left[label] = 0
@@ -89,6 +93,8 @@ class Criterion:
         known: cython.double = self.known_weight
         margin: cython.double = self.tolerance * self.unit
         to_beat: cython.double = self.before + margin if must_gain else -1e300
+        if self.has_two_sums:
+            return self._best_cut_of_two(column, least, to_beat)
         left_sum: cython.double = 0
         right_sum: cython.double = self.known_terms
         left_weight: cython.double = 0
@@ -127,6 +133,55 @@ class Criterion:
         self.cut_gain = (best_purity - self.before) / self.unit
         self.left_weight, self.candidates = best_weight, candidates
         return best
+
+    def _best_cut_of_two(
+        self, column: Column, least: cython.double, to_beat: cython.double
+    ) -> cython.int:
+        """`best_cut` for up to two labels, whose sums can stay in registers."""
+        known: cython.double = self.known_weight
+        margin: cython.double = self.tolerance * self.unit
+        all_first: cython.double = self.known[0]
+        all_second: cython.double = self.known[1] if self.present == 2 else 0
+        first: cython.double = 0
+        second: cython.double = 0
+        weight: cython.double = 0
+        best_weight: cython.double = 0
+        best_purity: cython.double = 0
+        best: cython.int = -1
+        candidates: cython.int = 0
+        i: cython.int
+        parts: cython.int
+        amount: cython.double
+        purity: cython.double
+        for i in range(self.first_known, column.size - 1):
+            amount = column.amount[i] * column.label[i]
+            first, second = first + (column.amount[i] - amount), second + amount
+            weight += column.weight[i]
+            if weight <= least:
+                continue
+            if known - weight <= least:
+                break
+            # Scoring a cut that is not allowed costs less than a branch that cannot be foreseen.
+            parts = column.run[i] != column.run[i + 1]
+            candidates += parts
+            purity = self._purity_of_two(first, second, weight)
+            purity += self._purity_of_two(all_first - first, all_second - second, known - weight)
+            if purity > to_beat and parts:
+                to_beat, best_purity, best_weight, best = purity + margin, purity, weight, i
+        self.cut_gain = (best_purity - self.before) / self.unit
+        self.left_weight, self.candidates = best_weight, candidates
+        return best
+
+    def _purity_of_two(
+        self, first: cython.double, second: cython.double, weight: cython.double
+    ) -> cython.double:
+        if not self.by_entropy:
+            return self._purity(first * first + second * second, weight)
+        return (
+            self.n_log_n_table[cython.cast(cython.Py_ssize_t, first)]
+            + self.n_log_n_table[cython.cast(cython.Py_ssize_t, second)]
+            - self.n_log_n_table[cython.cast(cython.Py_ssize_t, weight)]
+        )
 
     def isolate(self, column: Column, start: cython.int) -> cython.int:
         """Put on the left only the entries with the value at `start`, and return their end."""

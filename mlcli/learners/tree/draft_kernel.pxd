@@ -19,7 +19,7 @@ cdef class Draft:
     cdef double[::1] tally_weight
     # What `count` found.
     cdef int present
-    cdef int[::1] labels
+    cdef int[::1] labels, fetched
     cdef double[::1] class_weight
 
     cdef int add_leaves(self, int count) except -1 nogil

@@ -30,6 +30,7 @@ class Draft:
         self.tally_label, self.tally_weight = np.empty(256, np.int32), np.empty(256)
         self.labels = np.empty(self.classes + 1, np.int32)
         self.class_weight = np.zeros(self.classes + 1)
+        self.fetched = np.empty(512, np.int32)
         self.add_leaves(1)
         self.branch[0] = 0
 
@@ -165,15 +166,24 @@ class Draft:
         total: cython.double = 0
         present: cython.int = 0
         i: cython.Py_ssize_t
+        count: cython.Py_ssize_t
         label: cython.int
+        weight: cython.double
         for i in range(self.present):
             self.class_weight[self.labels[i]] = 0
-        for i in range(start, end):
-            label = cython.cast(cython.int, self.target[rows.rows[i]])
-            self.labels[present] = label
-            present += self.class_weight[label] == 0 and rows.weights[i] > 0
-            self.class_weight[label] += rows.weights[i]
-            total += rows.weights[i]
+        while start < end:
+            # Classes are fetched by themselves, so that their cache misses overlap.
+            count = min(end - start, self.fetched.shape[0])
+            for i in range(count):
+                self.fetched[i] = cython.cast(cython.int, self.target[rows.rows[start + i]])
+            for i in range(count):
+                label, weight = self.fetched[i], rows.weights[start + i]
+                if self.class_weight[label] == 0 and weight > 0:
+                    self.labels[present] = label
+                    present += 1
+                self.class_weight[label] += weight
+                total += weight
+            start += count
         self.present = present
         return total
 

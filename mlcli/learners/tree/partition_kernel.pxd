@@ -20,6 +20,9 @@ cdef class Partition:
     cdef const double[::1] column_value
     cdef double[::1] spread
     cdef bint is_sparse, binary, shares_missing
+    cdef bint has_bins
+    cdef const unsigned char[:, ::1] codes
+    cdef const double[:, ::1] edges
     # The stack.
     cdef Py_ssize_t top
     cdef int[::1] rows
@@ -41,6 +44,7 @@ cdef class Partition:
     cdef int _line_of(self, int attribute, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef inline int _branch_of(self, int attribute, double cut, double value) noexcept nogil
     cdef int _halve(self, int line, double cut, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef int _bin_below(self, int attribute, double cut) noexcept nogil
     cdef void _find_groups(self, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef void _order_groups(self) noexcept nogil
     cdef void _share_missing(self, Py_ssize_t start, Py_ssize_t end, double known) noexcept nogil

@@ -65,6 +65,9 @@ class Partition:
             self.column_start, self.column_row = columns.starts, columns.indices
             self.column_value, self.spread = columns.values, np.empty(columns.width)
             self.cells = np.asarray(self.spread).reshape(1, columns.width)
+        self.has_bins = problem.bins is not None
+        if self.has_bins:
+            self.codes, self.edges = problem.bins.codes, problem.bins.edges
         self.top = len(rows)
         self.rows, self.weights = longer(rows, 2 * self.top), longer(weights, 2 * self.top)
         self.row_slot = np.empty(self.top, np.int32)
@@ -189,12 +192,23 @@ class Partition:
         place: cython.Py_ssize_t
         high: cython.int
         value: cython.double
-        for i in range(start, end):
-            value = self.cells[line, self.rows[i]]
-            high = cython.cast(cython.int, value > cut)
-            self.row_slot[i - start] = high
-            highs += high
-            lows += value <= cut
+        code: cython.int
+        last: cython.int = self._bin_below(line, cut) if self.has_bins and end - start > 16 else 0
+        if last:
+            for i in range(start, end):
+                self.row_slot[i - start] = self.codes[line, self.rows[i]]
+            for i in range(end - start):
+                code = self.row_slot[i]
+                self.row_slot[i] = code > last
+                highs += code > last
+                lows += (code != 0) & (code <= last)
+        else:
+            for i in range(start, end):
+                value = self.cells[line, self.rows[i]]
+                high = cython.cast(cython.int, value > cut)
+                self.row_slot[i - start] = high
+                highs += high
+                lows += value <= cut
         if lows == 0 or highs == 0 or lows + highs < end - start:
             return False
         self._reserve(end - start)
@@ -204,12 +218,22 @@ class Partition:
         lows, highs = self.top, self.top + lows
         for i in range(start, end):
             high = self.row_slot[i - start]
-            place = lows + high * (highs - lows)
+            place = lows + (-high & (highs - lows))
             self.rows[place], self.weights[place] = self.rows[i], self.weights[i]
             lows += 1 - high
             highs += high
         self.top = highs
         return True
+
+    def _bin_below(self, attribute: cython.int, cut: cython.double) -> cython.int:
+        """The bin whose upper edge is this cut, or 0. Bins are an eighth of the cells to fetch."""
+        below: cython.int = 0
+        bit: cython.int
+        for bit in range(7, -1, -1):
+            below += (
+                cython.cast(cython.int, self.edges[attribute, below + (1 << bit)] <= cut) << bit
+            )
+        return below if self.edges[attribute, below] == cut else 0
 
     def _find_groups(self, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> None:
         """Count and weigh the rows of each slot, and list the branches that have any."""

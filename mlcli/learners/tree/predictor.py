@@ -10,13 +10,13 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.rules import RuleSet
-from mlcli.core.threads import blocks, parallel_map
+from mlcli.core.threads import blocks, jobs, parallel_map
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.learners.tree.outline import Outline, count_branches
 from mlcli.learners.tree.walk_kernel import Walker
 
 _WALKS_PER_TASK = 100_000
-_LEAST_ROWS_PER_TASK = 4096
+_LEAST_ROWS_PER_TASK, _MOST_ROWS_PER_TASK = 2048, 25_000
 MOST_PATHS = 3
 
 
@@ -51,7 +51,10 @@ def summed_answers(
             else:
                 walker.add_means(rows[own], own, out)
 
-    parallel_map(walk, blocks(len(rows), max(_WALKS_PER_TASK // len(trees), _LEAST_ROWS_PER_TASK)))
+    # Each block fetches every tree into the cache anew. No row's sum depends on the blocks.
+    per_thread = min(-(-len(rows) // jobs()), _MOST_ROWS_PER_TASK)
+    size = max(_WALKS_PER_TASK // len(trees), _LEAST_ROWS_PER_TASK, per_thread)
+    parallel_map(walk, blocks(len(rows), size))
     return out
 
 

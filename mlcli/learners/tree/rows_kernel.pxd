@@ -6,6 +6,7 @@ cdef class NodeRows:
     cdef const double[::1] target
     cdef int classes, size, present
     cdef double total_weight
+    cdef bint is_whole
     cdef int[::1] row, label, label_of_class, class_of_label
     cdef double[::1] weight, amount, totals
 

@@ -14,6 +14,7 @@ class NodeRows:
     With classes, the amount is the row's weight, and the labels number the `present` classes, so
     that a small node pays for no others. With a numeric target there is one label, and the amount
     is the weight times the standardised target, so that no test depends on the target's unit.
+    `is_whole` says that every weight is a whole number.
     """
 
     def __init__(self, problem: Any, capacity: int) -> None:
@@ -31,11 +32,14 @@ class NodeRows:
         self, rows: cython.const[cython.int][::1], weights: cython.const[cython.double][::1]
     ) -> None:
         total: cython.double = 0
+        fractions: cython.int = 0
         i: cython.Py_ssize_t
         for i in range(rows.shape[0]):
             self.row[i], self.weight[i] = rows[i], weights[i]
             total += weights[i]
+            fractions += weights[i] != cython.cast(cython.int, min(weights[i], 1e9))
         self.size, self.total_weight = cython.cast(cython.int, rows.shape[0]), total
+        self.is_whole = fractions == 0
         if self.classes:
             self._number_classes()
         else:
@@ -55,6 +59,7 @@ class NodeRows:
                 self.totals[present] = 0
                 present += 1
             self.label[i] = self.label_of_class[actual]
+        for i in range(size):
             self.totals[self.label[i]] += self.weight[i]
         for i in range(present):
             self.label_of_class[self.class_of_label[i]] = -1

@@ -19,7 +19,9 @@ cdef class Walker:
     cdef int[::1] ends, forks
     cdef double[::1] end_shares, fork_shares
     # How far `_run_ahead` has taken each row, and those that are still moving.
-    cdef int[::1] ahead, party
+    cdef int[::1] ahead, party, party_node, party_row, goes_on
+    cdef int[::1] sole_label
+    cdef double[::1] sole_share
 
     cdef double value(self, int node, int row) noexcept nogil
     cdef int follow(self, int node, double value) noexcept nogil
@@ -27,4 +29,6 @@ cdef class Walker:
     cdef void spread_row(self, int row, bint present) noexcept nogil
     cdef double tally(self, int node, Py_ssize_t label) noexcept nogil
     cdef void _run_ahead(self, Py_ssize_t start) noexcept nogil
+    cdef void _step(self, int moving) noexcept nogil
+    cdef void _read_pure_leaves(self, Py_ssize_t count) noexcept nogil
     cdef inline int _reach(self, int row, int node) noexcept nogil

@@ -8,6 +8,8 @@ import numpy as np
 
 MISSING = cython.declare(cython.int, -1)
 PARTY = cython.declare(cython.int, 256)
+# How far a party goes before the rows that have stopped are dropped from it.
+LEVELS = cython.declare(cython.int, 4)
 
 
 class Walker:
@@ -31,7 +33,9 @@ class Walker:
             self.row_value, self.spread = matrix.values, np.zeros(matrix.width)
         else:
             self.cells = data.shared_features
-        self.ahead, self.party = np.empty((2, PARTY), np.int32)
+        self.ahead, self.sole_label = np.empty((2, PARTY), np.int32)
+        self.party, self.party_node, self.party_row, self.goes_on = np.empty((4, PARTY), np.int32)
+        self.sole_share = np.empty(PARTY)
         self.ends, self.forks = np.empty((2, len(nodes.attribute)), np.int32)
         self.end_shares, self.fork_shares = np.empty((2, len(nodes.attribute)))
 
@@ -70,31 +74,49 @@ class Walker:
         Each stops at a leaf, at a missing value or before an empty branch.
         """
         moving: cython.int = cython.cast(cython.int, min(PARTY, self.rows.shape[0] - start))
-        only_thresholds: cython.bint = self.only_thresholds
         still: cython.int
         i: cython.int
         member: cython.int
         node: cython.int
-        child: cython.int
-        value: cython.double
+        row: cython.int
         for i in range(moving):
-            self.ahead[i], self.party[i] = 0, i
+            self.ahead[i], self.party[i], self.party_node[i] = 0, i, 0
+            self.party_row[i] = self.rows[start + i]
         while moving and self.attribute[0] >= 0:
+            for i in range(LEVELS if self.only_thresholds else 1):
+                self._step(moving)
             still = 0
             for i in range(moving):
-                member = self.party[i]
-                node = self.ahead[member]
-                value = self.cells[self.attribute[node], self.rows[start + member]]
-                if value != value:
-                    continue
-                if only_thresholds:
-                    child = self.first[node] + cython.cast(cython.int, value > self.cut[node])
-                else:
-                    child = self.follow(node, value)
-                if child >= 0:
-                    self.ahead[member], self.party[still] = child, member
-                    still += self.attribute[child] >= 0
+                member, node, row = self.party[i], self.party_node[i], self.party_row[i]
+                goes_on: cython.int = self.goes_on[i]
+                self.ahead[member], self.party[still] = node, member
+                self.party_node[still], self.party_row[still] = node, row
+                still += goes_on
             moving = still
+
+    def _step(self, moving: cython.int) -> None:
+        """Move the party a level down. No store's place depends on a node, so no load waits."""
+        i: cython.int
+        node: cython.int
+        tested: cython.int
+        child: cython.int
+        moves: cython.int
+        value: cython.double
+        if self.only_thresholds:
+            for i in range(moving):
+                node = self.party_node[i]
+                tested = self.attribute[node]
+                value = self.cells[max(tested, 0), self.party_row[i]]
+                child = self.first[node] + cython.cast(cython.int, value > self.cut[node])
+                moves = cython.cast(cython.int, tested >= 0) & (value == value)
+                self.party_node[i], self.goes_on[i] = node + moves * (child - node), moves
+            return
+        for i in range(moving):
+            node = self.party_node[i]
+            value = self.value(node, self.party_row[i])
+            child = self.follow(node, value) if value == value else -1
+            self.party_node[i] = child if child >= 0 else node
+            self.goes_on[i] = child >= 0 and self.attribute[child] >= 0
 
     def reach_next(self, i: cython.Py_ssize_t) -> cython.int:
         """`_reach` for `rows[i]`, where `i` counts up from 0."""
@@ -160,11 +182,23 @@ class Walker:
         j: cython.Py_ssize_t
         end: cython.int
         node: cython.int
+        ends: cython.int
         total: cython.double
         self.rows = rows
         with cython.nogil:
             for i in range(rows.shape[0]):
-                for end in range(self.reach_next(i)):
+                if self.is_sparse or laplace:
+                    ends = self.reach_next(i)
+                else:
+                    j = i & (PARTY - 1)
+                    if j == 0:
+                        self._run_ahead(i)
+                        self._read_pure_leaves(min(PARTY, rows.shape[0] - i))
+                    if self.sole_label[j] >= 0:
+                        out[places[i], self.sole_label[j]] += self.sole_share[j]
+                        continue
+                    ends = self._reach(rows[i], self.ahead[j])
+                for end in range(ends):
                     node = self.ends[end]
                     if only_leaves and self.attribute[node] >= 0:
                         continue
@@ -179,6 +213,18 @@ class Walker:
                         out[places[i], self.tally_label[j]] += self.end_shares[end] * (
                             self.tally_weight[j] / total
                         )
+
+    def _read_pure_leaves(self, count: cython.Py_ssize_t) -> None:
+        """For the rows that ran ahead to a leaf of one class, its label and share; or else -1."""
+        i: cython.Py_ssize_t
+        node: cython.int
+        first: cython.longlong
+        for i in range(count):
+            node = self.ahead[i]
+            first, self.sole_label[i] = self.tally_start[node], -1
+            if self.attribute[node] < 0 and self.tally_start[node + 1] == first + 1:
+                self.sole_label[i] = self.tally_label[first]
+                self.sole_share[i] = self.tally_weight[first] / self.weight[node]
 
     def tally(self, node: cython.int, label: cython.Py_ssize_t) -> cython.double:
         i: cython.Py_ssize_t

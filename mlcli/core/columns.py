@@ -20,11 +20,15 @@ def find_column(
     return names.index(name)
 
 
-def listed_columns(names: Sequence[str], *lists: str, numbered: Sequence[str] = ()) -> list[int]:
+def listed_columns(
+    names: Sequence[str], *lists: str, numbered: Sequence[str] = (), counted: bool = False
+) -> list[int]:
     """The positions that `1,3-5,name` stands for, once each, in the order listed.
 
-    A range passes over the columns that are left out.
+    A range passes over the columns that are left out. If `counted`, no item is a name.
     """
+    if counted:
+        names, numbered = ([f" {name}" for name in each] for each in (names, numbered))
     numbered = numbered or names
     positions = {name: index for index, name in enumerate(names)}
     listed: list[int] = []

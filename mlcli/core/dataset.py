@@ -171,7 +171,10 @@ class Dataset:
         return find_column(self.names, column, kind, self.reading.columns)
 
     def listed(self, columns: str) -> list[int]:
-        return listed_columns(self.names, columns, numbered=self.reading.columns)
+        reading = self.reading
+        return listed_columns(
+            self.names, columns, numbered=reading.columns, counted=reading.counted
+        )
 
     @property
     def names(self) -> list[str]:

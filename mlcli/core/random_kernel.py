@@ -50,6 +50,15 @@ class Random:
                 other = self.below(i + 1)
                 rows[i], rows[other] = rows[other], rows[i]
 
+    def shuffle_end(self, rows: cython.int[::1], left: cython.int) -> None:
+        """The first exchanges of `shuffle`: all but the first `left` places get a random row."""
+        i: cython.int
+        other: cython.int
+        with cython.nogil:
+            for i in range(rows.shape[0] - 1, left - 1, -1):
+                other = self.below(i + 1)
+                rows[i], rows[other] = rows[other], rows[i]
+
 
 def group_by_class(rows: cython.int[::1], labels: cython.int[::1]) -> None:
     """Gather each class in place. The exchanges reorder later rows, so this is no stable sort."""

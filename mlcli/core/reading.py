@@ -25,6 +25,8 @@ class Reading:
     """The earliest year that two digits could mean."""
     sparse_rows: bool = False
     """The file began in ARFF's sparse form, which changes the seeds that WEKA takes from rows."""
+    counted: bool = False
+    """As in WEKA, a filter's columns are positions, even where one is called `3` or `last`."""
 
     def kind_by_name(self) -> dict[str, str]:
         return dict(zip(self.columns, self.kinds, strict=False))

@@ -22,6 +22,7 @@ MAX_NGRAMS = 5
 PIECE_CHARACTERS = 1 << 19
 _GAP, _LETTER, _UNSPACED = range(3)
 _CUTTING = Lock()
+_LINE_FEED = "\ufdd0"
 
 Gaps = Literal["spaces", "scripts", "weka"]
 """Words end at space and punctuation; also after each character of an unspaced script; or where
@@ -48,13 +49,24 @@ class Splitter:
     gaps: Gaps
     ngrams: int = 1
     stop: tuple[str, ...] = ()
+    edges: tuple[int, ...] = ()
+    """In place of `gaps`, the code points at which a run of gaps starts or stops, in turn."""
 
     def bags(self, attribute: Attribute) -> Bags:
         require(1 <= self.ngrams <= MAX_NGRAMS, "a filter's runs of words are too long")
+        points = [0, *self.edges, 0x110000]
+        require(points == sorted(points), "a filter's delimiters are damaged")
         with _CUTTING:
             if not isinstance(bags := attribute.cache.get(self), Bags):
-                bags = attribute.cache[self] = self._count((*attribute.values, ""))
+                bags = attribute.cache[self] = self._with_lines((*attribute.values, ""))
         return bags
+
+    def _with_lines(self, texts: Sequence[str]) -> Bags:
+        """The kernel parts words by line feeds, so one inside a word needs a stand-in."""
+        if _kinds(self.gaps, self.edges)[10] == _GAP:
+            return self._count(texts)
+        bags = self._count([text.replace("\n", _LINE_FEED) for text in texts])
+        return Bags([word.replace(_LINE_FEED, "\n") for word in bags.words], bags.counts)
 
     def _count(self, texts: Sequence[str]) -> Bags:
         """Each thread numbers words in its own way; sorting them makes the result the same."""
@@ -83,7 +95,7 @@ class Splitter:
     def _cut(self, pieces: list[Sequence[str]]) -> tuple[list[str], list[tuple[Ints, Longs]]]:
         """The words met, and for each piece their numbers in turn, with where each text ends."""
         stop = [word for word in set(self._encoded(self.stop)) if word and b"\n" not in word]
-        kinds = _kinds(self.gaps)
+        kinds = _kinds(self.gaps, self.edges)
         letters = bytes(byte * (byte < 128 and kinds[byte] == _LETTER) for byte in range(256))
         lexicon = Lexicon(kinds, letters.lower() if self.lowercase else letters, self.ngrams, stop)
         cut = []
@@ -114,9 +126,14 @@ def _sorted_by_text(numbers: np.ndarray, ends: Longs, words: int) -> tuple[np.nd
 
 
 @cache
-def _kinds(gaps: Gaps) -> bytes:
+def _kinds(gaps: Gaps, edges: tuple[int, ...]) -> bytes:
     """What each code point is to the kernel."""
     kinds = np.full(0x110000, _LETTER, np.uint8)
+    if edges:
+        for low, high in zip(edges[::2], edges[1::2], strict=False):
+            kinds[low:high] = _GAP
+        kinds[ord(_LINE_FEED)] = kinds[10]
+        return kinds.tobytes()
     if gaps == "weka":
         kinds[list(b" \t\r\n.,;:'\"()?!")] = _GAP
         return kinds.tobytes()

@@ -7,10 +7,17 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.filter import RowFilter
-from mlcli.core.folds import group_numbers, shuffled
+from mlcli.core.folds import shuffled
 from mlcli.core.limits import check_cells
-from mlcli.core.options import option
+from mlcli.core.options import compat_option, option
 from mlcli.core.random_kernel import Random
+from mlcli.filters.sample import with_copies
+
+_WEKA_OPTIONS = {
+    "weights": ["bins"],
+    "under": ["ratio", "most", "keep_weight"],
+    "smote": ["label", "percent"],
+}
 
 
 @dataclass(frozen=True)
@@ -25,18 +32,53 @@ class Balance(RowFilter):
         choices=("weights", "under", "over", "smote"),
     )
     k: int = option(5, "With smote, how many neighbours a new row may lie toward", low=1)
+    compat: str = compat_option(
+        "makes `weights` ClassBalancer and `under` SpreadSubsample, and has `smote` add rows to "
+        "one class only. The options below then apply"
+    )
+    bins: int = option(
+        10, "With weights, the bins of a numeric class", low=1, high=10_000, advanced=True
+    )
+    ratio: float = option(
+        1.0, "With under, a class's most rows over the rarest's, or 0 for any", low=0, advanced=True
+    )
+    most: float = option(
+        0.0, "With under, a class's most rows, or 0 for any", low=0, high=1e9, advanced=True
+    )
+    keep_weight: bool = option(False, "With under, keep each class's total weight", advanced=True)
+    label: int = option(
+        0, "With smote, the class's number from 1, or 0 for the rarest", low=0, advanced=True
+    )
+    percent: float = option(
+        100.0, "With smote, the percentage of rows to add", low=0, high=1e6, advanced=True
+    )
 
     @property
     def uses_class(self) -> bool:
         return True
 
     def idle_options(self) -> dict[str, str]:
-        return {} if self.method == "smote" else {"k": "only method=smote has neighbours"}
+        idle = {} if self.method == "smote" else {"k": "only method=smote has neighbours"}
+        return idle | {
+            name: f"it needs method={method} and compat=weka"
+            for method, names in _WEKA_OPTIONS.items()
+            for name in names
+            if (self.method, self.compat) != (method, "weka")
+        }
 
     def training_rows(self, data: Dataset, seed: int) -> Dataset:
+        as_weka = self.method if self.compat == "weka" else None
+        if as_weka in ("weights", "under"):
+            from mlcli.filters.balance_weka import class_balanced, spread_out
+
+            if as_weka == "weights":
+                return class_balanced(data, self.bins)
+            return spread_out(self, data, Random(seed))
         if not data.class_attribute.is_nominal:
             target = data.class_attribute
             raise data.error(f"balance needs a nominal class, but {target.name!r} is {target.type}")
+        if as_weka == "smote":
+            return self._one_class_grown(data, Random(seed))
         data, random = data.labelled(), Random(seed)
         order = shuffled(len(data), random)
         order = order[np.argsort(data.target[order], kind="stable")]
@@ -56,9 +98,7 @@ class Balance(RowFilter):
         )
         sources = [np.resize(rows, most - len(rows)) for rows in classes]
         rows = np.concatenate([np.arange(len(data), dtype=np.int32), *sources])
-        filled = data.take(rows)
-        # A learner that holds rows out must not test on a copy of a row that it trains on.
-        filled.groups = group_numbers(data)[rows].astype(np.float64)
+        filled = with_copies(data, rows)
         if self.method == "over" or len(rows) == len(data):
             return filled
         made = [
@@ -69,6 +109,22 @@ class Balance(RowFilter):
         return filled.with_columns(
             data.attributes, np.hstack([data.cells, *made]), data.class_index
         )
+
+    def _one_class_grown(self, data: Dataset, random: Random) -> Dataset:
+        """All rows, and then `percent` more of one class."""
+        counts = data.reweighted(np.ones(len(data))).class_weights()
+        if self.label > len(counts):
+            raise data.error(f"there is no class {self.label}; the classes are 1 to {len(counts)}")
+        label = self.label - 1 if self.label else np.where(counts > 0, counts, np.inf).argmin()
+        own = row_numbers(data.target == label)
+        own, count = own[shuffled(len(own), random)], int(len(own) * self.percent / 100)
+        if not count:
+            return data
+        check_cells(len(data) + count, len(data.attributes), "smote", data.source)
+        made = _between_neighbours(data.take(own), count, self.k, data, random)
+        rows = np.concatenate([np.arange(len(data), dtype=np.int32), np.resize(own, count)])
+        cells = np.hstack([data.cells, made])
+        return with_copies(data, rows).with_columns(data.attributes, cells, data.class_index)
 
 
 def _equally_weighted(data: Dataset) -> Dataset:

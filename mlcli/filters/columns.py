@@ -95,6 +95,9 @@ class _Layout:
     ) -> None:
         groups: list[Sequence[Attribute]] = [(attribute,) for attribute in data.attributes]
         for index, group in zip(columns.tolist(), replacements, strict=True):
+            # A new column's own weight is its share of the old one's.
+            if (weight := data.attributes[index].weight) != 1:
+                group = [replace(each, weight=weight * each.weight) for each in group]
             groups[index] = group
         self.attributes = list(chain.from_iterable(groups))
         if not self.attributes:

@@ -1,7 +1,7 @@
 """Numbers as intervals, cut as WEKA cuts them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -110,6 +110,7 @@ class Binning(Transform):
     binary: bool
     numbered: bool
     decimals: int
+    spread: bool = False
 
     def apply(self, data: Dataset) -> Dataset:
         old = stored_columns(data, self.columns, NUMBERS, self.cuts)
@@ -134,7 +135,8 @@ class Binning(Transform):
 
     def _columns(self, name: str, cuts: Floats) -> list[Attribute]:
         if self.binary and len(cuts):
-            return [self._column(f"{name}_{k + 1}", cuts[k : k + 1]) for k in range(len(cuts))]
+            each = [self._column(f"{name}_{k + 1}", cuts[k : k + 1]) for k in range(len(cuts))]
+            return [replace(one, weight=1 / len(cuts)) for one in each] if self.spread else each
         return [self._column(name, cuts)]
 
     def _column(self, name: str, cuts: Floats) -> Attribute:
@@ -170,6 +172,9 @@ class Discretize(ColumnFilter):
         advanced=True,
     )
     binary: bool = option(False, "Make a two-valued attribute for each cut", advanced=True)
+    spread: bool = option(
+        False, "With binary, share an attribute's weight among them", advanced=True
+    )
     numbered: bool = option(False, "Label the bins B1of3, B2of3 and so on", advanced=True)
     decimals: int = option(DECIMALS, "Decimals in the labels", low=0, high=17, advanced=True)
     compat: str = compat_option(
@@ -194,7 +199,12 @@ class Discretize(ColumnFilter):
         else:
             cuts = parallel_map(lambda index: self._cuts(*known_values(data, index)), columns)
         return Binning(
-            np.array(columns, np.int32), tuple(cuts), self.binary, self.numbered, self.decimals
+            np.array(columns, np.int32),
+            tuple(cuts),
+            self.binary,
+            self.numbered,
+            self.decimals,
+            self.spread,
         )
 
     def _refuse_idle_options(self) -> None:

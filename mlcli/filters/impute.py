@@ -1,6 +1,6 @@
 """Filling in missing values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,7 +45,9 @@ class Filling(Transform):
             fillers = np.full(len(data.attributes), np.nan)
             fillers[self.columns] = self.fillers
             data = with_block_values(data, lambda at, x: np.where(np.isnan(x), fillers[at], x))
-        return replace_columns(data, self.columns[dense], [[old[k]] for k in dense], fill)
+        return replace_columns(
+            data, self.columns[dense], [[replace(old[k], weight=1.0)] for k in dense], fill
+        )
 
 
 def _typical(data: Dataset, index: int) -> float:

@@ -97,7 +97,7 @@ class _Rescale(ColumnFilter):
             if low == high:
                 line[:] = 1, *self._constant_terms(float(low))
             elif varies(low, high) or self.compat == "weka":
-                line[:] = unit, *self._terms(values / unit, weights)
+                line[:] = unit, *self._terms(values / unit, weights, unit)
             else:
                 # Even centring would leave the rounding errors, which then look like real values.
                 line[:] = 1, *_ALWAYS_ZERO
@@ -108,8 +108,8 @@ class _Rescale(ColumnFilter):
         return np.zeros(len(columns), np.bool_)
 
     @abstractmethod
-    def _terms(self, values: Floats, weights: Floats) -> Terms:
-        """Centre, spread, scale and offset."""
+    def _terms(self, values: Floats, weights: Floats, unit: float) -> Terms:
+        """Centre, spread, scale and offset, for values that have been divided by `unit`."""
 
     @abstractmethod
     def _constant_terms(self, value: float) -> Terms: ...
@@ -135,7 +135,7 @@ class Normalize(_Rescale):
         terms[~(low < high if self.compat == "weka" else varies(low, high))] = 1, *_ALWAYS_ZERO
         return in_block(data, columns)
 
-    def _terms(self, values: Floats, weights: Floats) -> Terms:
+    def _terms(self, values: Floats, weights: Floats, unit: float) -> Terms:
         return values.min(), values.max() - values.min(), self.scale, self.offset
 
     def _constant_terms(self, value: float) -> Terms:
@@ -147,9 +147,13 @@ class Standardize(_Rescale):
     name = "standardize"
     purpose = "Give numbers a mean of 0 and a standard deviation of 1."
 
-    def _terms(self, values: Floats, weights: Floats) -> Terms:
+    divide: bool = option(True, "Divide by the standard deviation; otherwise only centre")
+
+    def _terms(self, values: Floats, weights: Floats, unit: float) -> Terms:
         total = weights.sum()
         mean = (values * weights).sum() / total
+        if not self.divide:
+            return mean, 1, unit, 0
         # Weights that are shares, not counts, leave no room for the sample correction.
         variance = ((values - mean) ** 2 * weights).sum() / (total - 1 if total > 1 else total)
         return mean, math.sqrt(variance) or 1, 1, 0

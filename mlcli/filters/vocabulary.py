@@ -38,6 +38,8 @@ class Vocabulary(Transform):
     length: float = 0.0
     missing_is_empty: bool = False
     pooled: bool = False
+    edges: tuple[int, ...] = ()
+    prefix: str = ""
 
     def apply(self, data: Dataset) -> Dataset:
         lists = () if self.pooled else (self.words,)
@@ -63,7 +65,7 @@ class Vocabulary(Transform):
 
     @property
     def splitter(self) -> Splitter:
-        return Splitter(self.lowercase, self.gaps, self.ngrams, self.stop)
+        return Splitter(self.lowercase, self.gaps, self.ngrams, self.stop, self.edges)
 
     def counts(self, data: Dataset, index: int, k: int) -> Sparse:
         """How often each row's text has each of `words[k]`."""

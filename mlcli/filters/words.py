@@ -15,7 +15,7 @@ from mlcli.core.errors import DataError
 from mlcli.core.limits import MAX_ATTRIBUTES
 from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.prose import are_phrases, are_sentences
-from mlcli.filters.bags import MAX_NGRAMS, Gaps, Splitter
+from mlcli.filters.bags import MAX_NGRAMS, Splitter
 from mlcli.filters.columns import ColumnFilter
 from mlcli.filters.vocabulary import TEXT_TYPES, Vocabulary, text_numbers
 
@@ -70,8 +70,20 @@ class Words(ColumnFilter):
     )
     compat: str = compat_option(
         "cuts, chooses and names words as StringToWordVector does: `top` and `min_rows` count "
-        "occurrences within each class, and all texts of a row are one"
+        "occurrences within each class, and all texts of a row are one. The options below need it"
     )
+    per_class: bool = option(True, "Let each class choose its own words", advanced=True)
+    prefix: str | None = option(None, "The start of each word's name", advanced=True)
+    shortest: int = option(
+        1, "The shortest run of words that is counted", low=1, high=MAX_NGRAMS, advanced=True
+    )
+    delimiters: str | None = option(
+        None, "What ends a word, as between [ and ] in a regular expression", advanced=True
+    )
+
+    def idle_options(self) -> dict[str, str]:
+        names = ("per_class", "prefix", "shortest", "delimiters") * (self.compat != "weka")
+        return dict.fromkeys(names, "it needs compat=weka")
 
     @property
     def uses_class(self) -> bool:
@@ -107,10 +119,13 @@ class Words(ColumnFilter):
         for index in self.text_columns(data):
             self._splitter.bags(data.attributes[index])
 
-    @property
+    @cached_property
     def _splitter(self) -> Splitter:
-        gaps: Gaps = "weka" if self.compat == "weka" else "scripts"
-        return Splitter(self.lowercase, gaps, self.ngrams, self._stop_words)
+        if self.compat != "weka":
+            return Splitter(self.lowercase, "scripts", self.ngrams, self._stop_words)
+        from mlcli.filters.words_weka import gap_edges
+
+        return Splitter(self.lowercase, "weka", self.ngrams, (), gap_edges(self.delimiters))
 
     def fit(self, data: Dataset) -> Vocabulary:
         columns = self.text_columns(data)
@@ -124,7 +139,8 @@ class Words(ColumnFilter):
             lowercase=self.lowercase,
             gaps=self._splitter.gaps,
             ngrams=self.ngrams,
-            stop=self._stop_words,
+            stop=self._splitter.stop,
+            edges=self._splitter.edges,
             log=self.log,
             missing_is_empty=True,
         )
@@ -162,10 +178,9 @@ class Words(ColumnFilter):
         return tuple(map(bags.words.__getitem__, kept.tolist())), factors
 
     @cached_property
-    def _stop_words(self) -> tuple[str, ...]:
-        """Any white space divides them, and `#` starts a comment."""
+    def stop_lines(self) -> list[str]:
         if self.stop == "none":
-            return ()
+            return []
         try:
             if not Path(self.stop).is_file():
                 raise DataError("there is no such file of stop words", self.stop)
@@ -173,12 +188,17 @@ class Words(ColumnFilter):
                 content = file.read(_MOST_STOP_BYTES + 1)
             if len(content) > _MOST_STOP_BYTES:
                 raise DataError("the list of stop words is past the limit of 16 MiB", self.stop)
-            lines = content.decode("utf-8-sig").splitlines()
+            return content.decode("utf-8-sig").splitlines()
         except OSError as error:
             raise DataError((error.strerror or str(error)).lower(), self.stop) from None
         except UnicodeError:
             raise DataError("the list of stop words is not UTF-8 text", self.stop) from None
+
+    @property
+    def _stop_words(self) -> tuple[str, ...]:
+        """Any white space divides them, and `#` starts a comment."""
+        if not (lines := self.stop_lines):
+            return ()
         listed = Attribute("stop", "string", tuple(line.partition("#")[0] for line in lines))
         # Cut as the texts are, `don't` stops both `don` and `t`.
-        gaps: Gaps = "weka" if self.compat == "weka" else "spaces"
-        return tuple(Splitter(self.lowercase, gaps).bags(listed).words)
+        return tuple(Splitter(self.lowercase, "spaces").bags(listed).words)

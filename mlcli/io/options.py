@@ -37,6 +37,8 @@ class ReadOptions:
     """The learner only does regression, so a CSV class of whole numbers stays numeric."""
     plain_labels: bool = False
     """CSV text that is no number is a label as it stands: no date, and in its own letter case."""
+    single_quotes: bool = False
+    """A CSV cell may also stand in single quotes, with backslashes, as WEKA writes it."""
     like: tuple["Attribute", ...] = ()
     """A model's attributes, for test data: CSV columns of these names are read as these types."""
     trained: Reading = field(default_factory=Reading)

@@ -77,6 +77,10 @@ def open_file(source: str, options: ReadOptions) -> OpenFile:
         return OpenFile(partial(read_libsvm, text, name=name), "libsvm")
     from mlcli.io.csv_reader import read_csv
 
+    if options.single_quotes and b"'" in text.content:
+        from mlcli.io.csv_quotes import doubly_quoted
+
+        text = doubly_quoted(text, options.delimiter or ("\t" if suffix == ".tsv" else ","))
     return OpenFile(partial(read_csv, text, name=name), "tsv" if suffix == ".tsv" else "csv", text)
 
 

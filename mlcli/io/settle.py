@@ -125,6 +125,7 @@ def settle(
         # Only delimited text has lines; the numbers of a data frame are typed already.
         declared=declared or line_of is None,
         named=named,
+        sparse_rows=found.reading.sparse_rows,
         kinds=tuple(kind_of[index] for index in range(len(kind_of))),
         first_year=Reading.first_year if declared else first_year(options),
     )

@@ -6,37 +6,81 @@ from typing import BinaryIO
 
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.io.options import ReadOptions
+from mlcli.core.errors import UsageError
+from mlcli.io.options import Format, ReadOptions
 from mlcli.io.read import read
 from mlcli.weka.filters import by_position
-from mlcli.weka.text import quoted
+from mlcli.weka.flags import Arguments, Flags, short_name
+from mlcli.weka.job import STANDARD_OUTPUT, Output
+from mlcli.weka.text import in_full, quoted
 
 DECIMALS = 6
 # WEKA takes every CSV column of numbers as numeric, the class too, and any other as nominal.
-AS_WEKA = ReadOptions(class_column=None, prefer_numeric_class=True, plain_labels=True)
+AS_WEKA = ReadOptions(
+    class_column=None, prefer_numeric_class=True, plain_labels=True, single_quotes=True
+)
+
+
+def marked(data: Dataset, **facts: bool) -> Dataset:
+    """The same data, with other facts in its `reading`."""
+    twin = data.reweighted(data.weights)
+    twin.reading = replace(data.reading, **facts)  # type: ignore[arg-type]
+    return twin
 
 
 def read_data(source: str, class_column: str | None, options: ReadOptions = AS_WEKA) -> Dataset:
-    data = read(source, options)
+    data = marked(read(source, options), counted=True)
     if class_column is not None and (class_column.isdecimal() or class_column in ("first", "last")):
         class_column = by_position(class_column, data.names)
     return data.with_class(class_column)
 
 
 def read_like(source: str, attributes: Sequence[Attribute]) -> Dataset:
-    return read(source, replace(AS_WEKA, like=tuple(attributes)))
+    return read_data(source, None, replace(AS_WEKA, like=tuple(attributes)))
 
 
 def arff_header(relation: str, attributes: Sequence[Attribute]) -> str:
     from mlcli.io.write import declaration
 
-    declarations = "".join(f"{declaration(each, quoted)}\n" for each in attributes)
+    declarations = "".join(f"{declaration(each, quoted, in_full)}\n" for each in attributes)
     return f"@relation {quoted(relation)}\n\n{declarations}\n@data\n"
 
 
-def write_arff(data: Dataset, file: BinaryIO, relation: str, decimals: int = DECIMALS) -> None:
+def write_arff(
+    data: Dataset, file: BinaryIO, relation: str | None, decimals: int = DECIMALS
+) -> None:
+    """Without a `relation` there is no header. Rows that were read as sparse are written so."""
     from mlcli.io.write import Writer
 
-    writer = Writer(data, "arff", decimals, quote=quoted)
-    file.write(f"{arff_header(relation, writer.attributes)}\n".encode())
+    form: Format = "sparse-arff" if data.reading.sparse_rows else "arff"
+    writer = Writer(data, form, decimals, quote=quoted)
+    if relation is not None:
+        file.write(f"{arff_header(relation, writer.attributes)}\n".encode())
     writer.write(data, file, header=False)
+
+
+def arff_output(parts: Sequence[Dataset], ending: str = "") -> Output:
+    """The first part's header, and then the rows of each, on standard output."""
+
+    def write(file: BinaryIO) -> None:
+        for number, part in enumerate(parts):
+            write_arff(part, file, None if number else part.name)
+        file.write(ending.encode())
+
+    return Output([(STANDARD_OUTPUT, write)])
+
+
+def file_and_flags(name: str, words: Sequence[str], arguments: Arguments) -> tuple[str, Flags]:
+    """For the classes that take a file's name first."""
+    if words and (words[0] == "-" or not words[0].startswith("-")):
+        return words[0], Flags.parse(name, words[1:], arguments)
+    Flags.parse(f"{name} FILE", words[:1] if words[:1] in (["-h"], ["-help"]) else [], arguments)
+    raise UsageError(f"{short_name(name)}: give the name of a file first")
+
+
+def separator_of(flags: Flags) -> str | None:
+    separator = flags.get("-F")
+    separator = "\t" if separator == "\\t" else separator
+    if separator is not None and not (len(separator) == 1 and separator.isascii()):
+        raise flags.error(f"-F needs one character, not {separator!r}")
+    return separator

@@ -1,31 +1,25 @@
 """Running a filter as WEKA does: on one file, or in batch mode on a second one too."""
 
-import math
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
-
 from mlcli.core.align import align
-from mlcli.core.arrays import Ints
-from mlcli.core.dataset import Dataset
-from mlcli.core.folds import deal, shuffled
-from mlcli.core.random_kernel import Random
+from mlcli.core.errors import UsageError
+from mlcli.core.filter import RowFilter
 from mlcli.weka.files import DECIMALS, read_data, read_like, write_arff
 from mlcli.weka.filters import filter_named
-from mlcli.weka.flags import Arguments, Flags
+from mlcli.weka.flags import Flags
 from mlcli.weka.job import STANDARD_OUTPUT, Job, Output, native
-from mlcli.weka.text import in_full
 
 GENERAL = {"-i": "FILE", "-o": "FILE", "-c": "COLUMN", "-decimal": "N"}
 BATCH = {"-b": "", "-r": "FILE", "-s": "FILE"}
+_IGNORE_CLASS = ("remove", "nominal", "strings", "keep", "drop")
 
 
-class _Filtering(Job):
-    def __init__(self, name: str, words: Sequence[str], arguments: Arguments) -> None:
-        self.name = name
-        flags = self.flags = Flags.parse(name, words, {**GENERAL, **BATCH, **arguments})
+class Filtering(Job):
+    def __init__(self, name: str, words: Sequence[str]) -> None:
+        kind = filter_named(name)
+        flags = self.flags = Flags.parse(name, words, {**GENERAL, **BATCH, **kind.arguments})
         self.decimals = flags.number("-decimal", DECIMALS, 0, 17)
         self.sources = [flags.given.get("-i", "-")]
         self.targets = [flags.given.get("-o", STANDARD_OUTPUT)]
@@ -34,10 +28,15 @@ class _Filtering(Job):
             self.targets.append(flags.given.get("-s", STANDARD_OUTPUT))
         elif "-r" in flags or "-s" in flags:
             raise flags.error("-r and -s need batch mode, -b")
+        self.setup = kind.setup(flags)
+        if "supervised" in name.split(".") and not kind.finds_class:
+            flags.need("-c", "the class")
 
     @property
     def inputs(self) -> list[str | None]:
-        return [*self.sources]
+        setups = [self.setup, *self.setup.held]
+        files = [path for step in self.setup.steps for path in step.files().values()]
+        return [*self.sources, *files, *(each.flags.get("-serialized") for each in setups)]
 
     @property
     def outputs(self) -> list[str]:
@@ -49,117 +48,42 @@ class _Filtering(Job):
             align(read_like(source, first.attributes), first.attributes, first.class_index)
             for source in self.sources[1:]
         ]
-        words, results = self._apply(first, others)
-        relation = f"{first.name}-{self.name}{''.join(words)}"
+        setup, results = self.setup.run([first, *others])
+        relation = setup.relation_after(first.name)
         writers = [
             partial(write_arff, each, relation=relation, decimals=self.decimals) for each in results
         ]
         return Output(list(zip(self.targets, writers, strict=True)))
 
-    @abstractmethod
-    def _apply(self, first: Dataset, others: list[Dataset]) -> tuple[list[str], list[Dataset]]:
-        """The filter's flags as WEKA lists them, and each data set filtered."""
-
-    def _class_option(self) -> list[str]:
-        return ["-c", self.flags.given["-c"]] if "-c" in self.flags else []
-
-
-class FilterColumns(_Filtering):
-    def __init__(self, name: str, words: Sequence[str]) -> None:
-        kind = filter_named(name)
-        super().__init__(name, words, kind.arguments)
-        self.setup = kind.setup(self.flags)
-        if "supervised" in name.split(".") and not kind.finds_class:
-            self.flags.need("-c", "the class")
-
-    def _apply(self, first: Dataset, others: list[Dataset]) -> tuple[list[str], list[Dataset]]:
-        return self.setup.words(), self.setup.filtered([first, *others])
-
     def explain(self) -> list[str]:
+        return [*self._remarks(), *self._commands()]
+
+    def _remarks(self) -> Iterator[str]:
         steps = self.setup.steps
-        options = [*(word for step in steps for word in ("-f", step.spec())), *self._class_option()]
-        lines = []
-        if "-c" not in self.flags and any(step.name not in ("remove", "nominal") for step in steps):
-            lines.append("# convert takes the last column for the class, and leaves it unchanged")
+        try:
+            _ = self.setup.steps_in_classifier
+        except UsageError:
+            yield f"# no native filter does all that {self.flags.owner} does here"
+        if "-c" not in self.flags and any(step.name not in _IGNORE_CLASS for step in steps):
+            yield "# convert takes the last column for the class, and leaves it unchanged"
+        if self.setup.seed != 1 and any(isinstance(step, RowFilter) for step in steps):
+            yield "# convert draws rows with the seed 1"
+
+    def _commands(self) -> Iterator[str]:
+        options = [word for step in self.setup.steps for word in ("-f", step.spec())]
+        options += ["-c", self.flags.given["-c"]] if "-c" in self.flags else []
+        if self.flags.owner == "StratifiedRemoveFolds":
+            yield native(
+                "split",
+                self.sources[0],
+                "--folds",
+                self.flags.number("-N", 10),
+                *options,
+                "-o",
+                "part",
+            )
+            return
+        options += ["--to", "sparse-arff"] * (self.flags.owner == "NonSparseToSparse")
         fitted = [[], ["--fit-on", self.sources[0]]]
         for source, target, fit_on in zip(self.sources, self.targets, fitted, strict=False):
-            lines.append(native("convert", source, target, *options, *fit_on))
-        return lines
-
-
-class _FilterRows(_Filtering):
-    """As in WEKA, the second file of a batch keeps its rows."""
-
-    def _apply(self, first: Dataset, others: list[Dataset]) -> tuple[list[str], list[Dataset]]:
-        return self._words(), [first.take(self._rows(first)), *others]
-
-    @abstractmethod
-    def _words(self) -> list[str]: ...
-
-    @abstractmethod
-    def _rows(self, data: Dataset) -> Ints: ...
-
-    def _split(self, *options: object) -> list[str]:
-        return [
-            "# split writes every part at once, shuffled and stratified",
-            native("split", self.sources[0], *options, *self._class_option(), "-o", "part"),
-        ]
-
-
-class Randomize(_FilterRows):
-    def __init__(self, name: str, words: Sequence[str]) -> None:
-        super().__init__(name, words, {"-S": "SEED"})
-        self.seed = self.flags.number("-S", 42)
-
-    def _words(self) -> list[str]:
-        return ["-S", str(self.seed)]
-
-    def _rows(self, data: Dataset) -> Ints:
-        return shuffled(len(data), Random(self.seed))
-
-    def explain(self) -> list[str]:
-        return ["# no native command only shuffles: split and crossval shuffle by themselves"]
-
-
-class RemovePercentage(_FilterRows):
-    def __init__(self, name: str, words: Sequence[str]) -> None:
-        super().__init__(name, words, {"-P": "X", "-V": ""})
-        self.percent = self.flags.number("-P", 50.0, 0, 100)
-
-    def _words(self) -> list[str]:
-        return ["-P", in_full(self.percent), *["-V"] * ("-V" in self.flags)]
-
-    def _rows(self, data: Dataset) -> Ints:
-        rows, cut = (
-            np.arange(len(data), dtype=np.int32),
-            math.floor(len(data) * self.percent / 100 + 0.5),
-        )
-        return rows[:cut] if "-V" in self.flags else rows[cut:]
-
-    def explain(self) -> list[str]:
-        return self._split("--ratios", f"{100 - self.percent:g}/{self.percent:g}")
-
-
-class StratifiedRemoveFolds(_FilterRows):
-    def __init__(self, name: str, words: Sequence[str]) -> None:
-        super().__init__(name, words, {"-S": "SEED", "-V": "", "-N": "FOLDS", "-F": "N"})
-        self.flags.need("-c", "the class")
-        self.seed, self.folds = self.flags.number("-S", 0), self.flags.number("-N", 10, low=2)
-        self.fold = self.flags.number("-F", 1, 1, self.folds)
-
-    def _words(self) -> list[str]:
-        invert = ["-V"] * ("-V" in self.flags)
-        return ["-S", str(self.seed), *invert, "-N", str(self.folds), "-F", str(self.fold)]
-
-    def _rows(self, data: Dataset) -> Ints:
-        if self.folds > len(data):
-            raise data.error(f"{self.folds} folds need as many rows, but there are {len(data)}")
-        rows = np.arange(len(data), dtype=np.int32)
-        if self.seed > 0:
-            Random(self.seed).shuffle(rows)
-        parts = deal(data, rows, self.folds)
-        chosen = parts.pop(self.fold - 1)
-        return np.concatenate(parts) if "-V" in self.flags else chosen
-
-    def explain(self) -> list[str]:
-        return self._split("--folds", self.folds, "--seed", max(self.seed, 1))
+            yield native("convert", source, target, *options, *fit_on)

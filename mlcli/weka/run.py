@@ -26,13 +26,14 @@ _SELECTING = (
 # Each job's module is imported when it is asked for.
 JOBS = {
     **dict.fromkeys(CLASSIFIERS, "classify:Classify"),
-    **dict.fromkeys(WEKA_FILTERS, "filtering:FilterColumns"),
-    "weka.filters.unsupervised.instance.Randomize": "filtering:Randomize",
-    "weka.filters.unsupervised.instance.RemovePercentage": "filtering:RemovePercentage",
-    "weka.filters.supervised.instance.StratifiedRemoveFolds": "filtering:StratifiedRemoveFolds",
+    **dict.fromkeys(WEKA_FILTERS, "filtering:Filtering"),
     **{f"weka.attributeSelection.{name}": "selection:SelectAttributes" for name in _SELECTING},
-    "weka.core.converters.CSVLoader": "tools:CsvLoader",
-    "weka.core.converters.CSVSaver": "tools:CsvSaver",
+    "weka.core.converters.ArffSaver": "savers:ArffSaver",
+    "weka.core.converters.CSVLoader": "loaders:CsvLoader",
+    "weka.core.converters.CSVSaver": "savers:CsvSaver",
+    "weka.core.converters.LibSVMLoader": "loaders:LibsvmLoader",
+    "weka.core.converters.LibSVMSaver": "savers:LibsvmSaver",
+    "weka.core.converters.TextDirectoryLoader": "loaders:TextDirectoryLoader",
     "weka.core.Instances": "tools:Instances",
 }
 

@@ -1,134 +1,91 @@
-"""WEKA's converters, and its summary of a data set."""
+"""weka.core.Instances: a summary of a data set, and the commands that join or shuffle files."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import BinaryIO
 
 import numpy as np
 
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import UsageError
-from mlcli.weka.files import AS_WEKA, DECIMALS, read_data, write_arff
-from mlcli.weka.filters import range_text
-from mlcli.weka.flags import Arguments, Flags, short_name
-from mlcli.weka.job import STANDARD_OUTPUT, Job, Output, native
-from mlcli.weka.text import quoted
+from mlcli.core.errors import UsageError, listing
+from mlcli.core.folds import shuffled
+from mlcli.core.random_kernel import Random
+from mlcli.weka.files import arff_output, file_and_flags, read_data
+from mlcli.weka.flags import Flags
+from mlcli.weka.job import Job, Output, native
 
 _TYPES = {"numeric": "Num", "nominal": "Nom", "string": "Str", "date": "Dat"}
-
-
-def _file_and_flags(name: str, words: Sequence[str], arguments: Arguments) -> tuple[str, Flags]:
-    """For the classes that take a file's name first."""
-    if words and (words[0] == "-" or not words[0].startswith("-")):
-        return words[0], Flags.parse(name, words[1:], arguments)
-    Flags.parse(f"{name} FILE", words[:1] if words[:1] in (["-h"], ["-help"]) else [], arguments)
-    raise UsageError(f"{short_name(name)}: give the name of a file first")
-
-
-def _separator(flags: Flags) -> str | None:
-    separator = flags.get("-F")
-    separator = "\t" if separator == "\\t" else separator
-    if separator is not None and not (len(separator) == 1 and separator.isascii()):
-        raise flags.error(f"-F needs one character, not {separator!r}")
-    return separator
-
-
-class CsvLoader(Job):
-    def __init__(self, name: str, words: Sequence[str]) -> None:
-        arguments = {
-            "-H": "",
-            "-N": "COLUMNS",
-            "-R": "COLUMNS",
-            "-M": "TEXT",
-            "-F": "CHAR",
-            "-B": "N",
-        }
-        self.source, flags = _file_and_flags(name, words, arguments)
-        # The rows that WEKA looks at to guess the types. We look at them all.
-        flags.number("-B", 1, low=1)
-        self.options = replace(
-            AS_WEKA,
-            header="-H" not in flags,
-            nominal=(range_text(flags, "-N"),) if "-N" in flags else (),
-            numeric=(range_text(flags, "-R"),) if "-R" in flags else (),
-            missing=(flags.given["-M"],) if "-M" in flags else (),
-            delimiter=_separator(flags),
-        )
-
-    def run(self) -> Output:
-        data = read_data(self.source, None, self.options)
-        if not self.options.header:
-            named = [replace(each, name=f"att{i + 1}") for i, each in enumerate(data.attributes)]
-            data = data.with_columns(named, data.cells, None)
-        return Output([(STANDARD_OUTPUT, lambda file: write_arff(data, file, data.name))])
-
-    def explain(self) -> list[str]:
-        given = self.options
-        lists = {"--nominal": given.nominal, "--numeric": given.numeric, "--missing": given.missing}
-        words = [word for option, values in lists.items() for v in values for word in (option, v)]
-        words += ["--delimiter", given.delimiter] if given.delimiter else []
-        words += ["--no-header"] * (not given.header)
-        return [native("convert", self.source, "converted.arff", *words)]
-
-
-class CsvSaver(Job):
-    def __init__(self, name: str, words: Sequence[str]) -> None:
-        arguments = {
-            "-i": "FILE",
-            "-o": "FILE",
-            "-F": "CHAR",
-            "-M": "TEXT",
-            "-N": "",
-            "-decimal": "N",
-        }
-        flags = self.flags = Flags.parse(name, words, arguments)
-        self.source, self.separator = flags.need("-i", "the input"), _separator(flags) or ","
-        self.decimals = flags.number("-decimal", DECIMALS, 0, 17)
-
-    @property
-    def inputs(self) -> list[str | None]:
-        return [self.source]
-
-    @property
-    def outputs(self) -> list[str]:
-        return [self.flags.given.get("-o", STANDARD_OUTPUT)]
-
-    def _word(self, text: str) -> str:
-        word = quoted(text)
-        return f"'{text}'" if word == text and self.separator in text else word
-
-    def run(self) -> Output:
-        from mlcli.io.write import Writer
-
-        data = read_data(self.source, None)
-        if (data.weights != 1).any():
-            raise data.error("CSV cannot hold the row weights")
-        spelling = {"missing": self.flags.get("-M"), "separator": self.separator}
-        writer = Writer(data, "arff", self.decimals, quote=self._word, **spelling)
-
-        def write(file: BinaryIO) -> None:
-            if "-N" not in self.flags:
-                # WEKA quotes no names, not even those that would split the line.
-                breaks = {self.separator, "\n", "\r"}
-                names = (self._word(name) if breaks & set(name) else name for name in data.names)
-                file.write(f"{self.separator.join(names)}\n".encode())
-            writer.write(data, file, header=False)
-
-        return Output([(self.outputs[0], write)])
-
-    def explain(self) -> list[str]:
-        return [native("convert", self.source, self.flags.given.get("-o", "converted.csv"))]
+_COMMANDS = {"append": "FILE FILE", "merge": "FILE FILE", "randomize": "SEED FILE"}
 
 
 class Instances(Job):
     def __init__(self, name: str, words: Sequence[str]) -> None:
-        self.source, _ = _file_and_flags(name, words, {})
+        self.command = words[0] if words and words[0] in _COMMANDS else None
+        if words[:1] in (["help"], ["-h"], ["-help"]):
+            Flags.parse(f"{name} FILE |", ["-h"], _COMMANDS)
+        if words[:1] == ["headers"] and len(words) > 1:
+            raise UsageError("Instances: headers is not supported")
+        if self.command is None:
+            self.sources = [file_and_flags(name, words, {})[0]]
+        elif len(words) != 3:
+            raise UsageError(f"Instances: write {self.command} {_COMMANDS[self.command]}")
+        elif self.command == "randomize":
+            self.seed = Flags("Instances", {"randomize": words[1]}).number("randomize", 1)
+            self.sources = [words[2]]
+        else:
+            self.sources = list(words[1:])
 
     def run(self) -> Output:
-        return Output.of("".join(f"{line}\n" for line in _summary(read_data(self.source, None))))
+        first, *others = (read_data(source, None) for source in self.sources)
+        if self.command is None:
+            return Output.of("".join(f"{line}\n" for line in _summary(first)))
+        if self.command == "randomize":
+            return arff_output([first.take(shuffled(len(first), Random(self.seed)))], ending="\n")
+        if self.command == "merge":
+            return arff_output([_side_by_side(first, *others)])
+        _check_same_header(first, *others)
+        return arff_output([first, *others])
 
     def explain(self) -> list[str]:
-        return [native("info", self.source)]
+        if self.command == "randomize":
+            return [native("convert", *self.sources, "-", "-f", "sample:percent=100")]
+        if self.command:
+            return [f"# no native command does what {self.command} does"]
+        return [native("info", *self.sources)]
+
+
+def _check_same_header(first: Dataset, second: Dataset) -> None:
+    if len(first.attributes) != len(second.attributes):
+        counts = (
+            f"{len(second.attributes)} attributes, but {first.source} has {len(first.attributes)}"
+        )
+        raise second.error(f"there are {counts}")
+    for one, other in zip(first.attributes, second.attributes, strict=True):
+        if one.declaration() != other.declaration():
+            raise second.error(
+                f"{other.name!r} is not declared as {one.name!r} is in {first.source}"
+            )
+
+
+def _side_by_side(left: Dataset, right: Dataset) -> Dataset:
+    """The rows keep the left file's form. As in WEKA, each then has the weight 1."""
+    from mlcli.core.sparse_table import SparseTable
+
+    if len(left) != len(right):
+        raise right.error(f"there are {len(right)} rows, but {left.source} has {len(left)}")
+    if both := sorted(set(left.names) & set(right.names)):
+        raise right.error(f"{left.source} also has {listing(map(repr, both))}")
+    attributes = left.attributes + right.attributes
+    places = np.split(np.arange(len(attributes), dtype=np.int32), [len(left.attributes)])
+    one, other = (
+        SparseTable.holding(data.stored).renumbered(own, len(attributes))
+        for data, own in zip((left, right), places, strict=True)
+    )
+    table = SparseTable(
+        one.block.merged(other.block),
+        np.append(one.dense_columns, other.dense_columns),
+        np.vstack([one.dense, other.dense]),
+    )
+    name = f"{left.name}_{right.name}"
+    return Dataset(attributes, table, class_index=None, name=name, reading=left.reading)
 
 
 def _summary(data: Dataset) -> Iterator[str]:

@@ -34,8 +34,8 @@ class _Filter(Flag):
 def _behind_filter(setup: Setup) -> Setup:
     own = FilterSetup.parse(setup.flags.given.get("-F", _DEFAULT))
     inner = setup.inner
-    pipeline = replace(inner.pipeline, filters=(*own.steps, *inner.pipeline.filters))
-    filter_draws = any("seed" in flag.controls for flag in own.kind.flags)
+    pipeline = replace(inner.pipeline, filters=(*own.steps_in_classifier, *inner.pipeline.filters))
+    filter_draws = own.draws
     learner_draws = inner.draws and not inner.keeps_seed
     if not (filter_draws or learner_draws):
         return replace(setup, pipeline=pipeline, seed=inner.seed)
@@ -50,9 +50,10 @@ def _inner(predictor: Any, view: View) -> tuple[str, View]:
     """The filter's command, and the classifier behind it, each with the seed that it was given."""
     own, setup = FilterSetup.parse(str(view.setup.read.get("-F", _DEFAULT))), view.setup.inner
     if view.setup.reseeds:
-        own = replace(own, options={**own.options, "seed": predictor.filter_seed})
+        own = own.seeded(predictor.filter_seed)
         setup = replace(setup, seed=predictor.learner_seed)
         view = replace(view, fitted=predictor.members[0])
+    own = own.having_seen(view.given, view.fitted.chain.transforms)
     relation = own.relation_after(view.relation)
     return own.command(), replace(view.past_filters(len(own.steps)), setup=setup, relation=relation)
 

@@ -47,7 +47,7 @@ def arff_header(relation: str, attributes: Sequence[Attribute]) -> str:
 
 
 def write_arff(
-    data: Dataset, file: BinaryIO, relation: str | None, decimals: int = DECIMALS
+    data: Dataset, file: BinaryIO, relation: str | None, decimals: int = DECIMALS, gap: str = "\n"
 ) -> None:
     """Without a `relation` there is no header. Rows that were read as sparse are written so."""
     from mlcli.io.write import Writer
@@ -55,17 +55,16 @@ def write_arff(
     form: Format = "sparse-arff" if data.reading.sparse_rows else "arff"
     writer = Writer(data, form, decimals, quote=quoted)
     if relation is not None:
-        file.write(f"{arff_header(relation, writer.attributes)}\n".encode())
+        file.write(f"{arff_header(relation, writer.attributes)}{gap}".encode())
     writer.write(data, file, header=False)
 
 
-def arff_output(parts: Sequence[Dataset], ending: str = "") -> Output:
-    """The first part's header, and then the rows of each, on standard output."""
+def arff_output(parts: Sequence[Dataset], gap: str = "\n") -> Output:
+    """The first part's header, a `gap`, and then the rows of each, on standard output."""
 
     def write(file: BinaryIO) -> None:
         for number, part in enumerate(parts):
-            write_arff(part, file, None if number else part.name)
-        file.write(ending.encode())
+            write_arff(part, file, None if number else part.name, gap=gap)
 
     return Output([(STANDARD_OUTPUT, write)])
 

@@ -131,7 +131,7 @@ class LibsvmLoader(Job):
             raise data.error("WEKA's indices start at 1, but this file has the index 0")
         names = [*(f"att_{number}" for number in range(1, len(data.attributes))), "class"]
         renamed = data.with_columns(numeric_attributes(names), data.stored, None)
-        return arff_output([marked(renamed, sparse_rows=True)])
+        return arff_output([marked(renamed, sparse_rows=True)], gap="")
 
     def explain(self) -> list[str]:
         return [native("convert", self.source, "converted.arff")]

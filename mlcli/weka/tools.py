@@ -38,9 +38,9 @@ class Instances(Job):
         if self.command is None:
             return Output.of("".join(f"{line}\n" for line in _summary(first)))
         if self.command == "randomize":
-            return arff_output([first.take(shuffled(len(first), Random(self.seed)))], ending="\n")
+            return arff_output([first.take(shuffled(len(first), Random(self.seed)))], gap="")
         if self.command == "merge":
-            return arff_output([_side_by_side(first, *others)])
+            return arff_output([_side_by_side(first, *others)], gap="")
         _check_same_header(first, *others)
         return arff_output([first, *others])
 

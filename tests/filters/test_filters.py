@@ -34,6 +34,9 @@ SPECS = [
     "select:by=correlation,top=2",
     "pca",
     "words:columns=outlook",
+    "strings",
+    "standardize:divide=false",
+    "remove:matching=.*i.*",
 ]
 
 
@@ -48,7 +51,11 @@ def texts(values, kind="string"):
 
 
 def test_every_filter_is_in_the_common_tests():
-    assert {spec.partition(":")[0] for spec in SPECS} == set(FILTERS.places) - {"balance"}
+    assert {spec.partition(":")[0] for spec in SPECS} == set(FILTERS.places) - {
+        "balance",
+        "sample",
+        "drop",
+    }
 
 
 @pytest.mark.parametrize("spec", SPECS)

@@ -1,10 +1,11 @@
 """The filters that drop or move columns."""
 
 from dataclasses import replace
+from itertools import groupby
 
 from mlcli.core.dataset import Dataset
 from mlcli.filters.subset import Remove
-from mlcli.weka.filter_classes.ranges import ALL, COLUMNS, Places, Text, numbers
+from mlcli.weka.filter_classes.ranges import ALL, COLUMNS, Places, Text
 from mlcli.weka.filter_declaration import Batch, FilterSetup, WekaFilter, through_steps
 from mlcli.weka.filters import by_position
 from mlcli.weka.scheme import Options, Switch, Value
@@ -20,11 +21,17 @@ def _remove(setup: FilterSetup, batch: Batch) -> Batch:
     return batch if len(removed[0].attributes) == len(batch[0].attributes) else removed
 
 
+def _as_ranges(columns: list[int]) -> str:
+    runs = groupby(enumerate(columns), lambda pair: pair[1] - pair[0])
+    numbers = ([index + 1 for _, index in run] for _, run in runs)
+    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in numbers)
+
+
 def _through_remove(setup: FilterSetup, data: Dataset) -> FilterSetup:
     """The relation's name has the Remove that does the work."""
     (step,) = setup.steps
     assert isinstance(step, Remove)
-    options: Options = {"invert": step.invert, "columns": numbers(step.listed(data))}
+    options: Options = {"invert": step.invert, "columns": _as_ranges(step.listed(data))}
     return replace(setup, held=(FilterSetup(REMOVE, (), setup.flags, options),))
 
 

@@ -12,7 +12,7 @@ from mlcli.io.read import read
 from mlcli.weka.filters import by_position
 from mlcli.weka.flags import Arguments, Flags, short_name
 from mlcli.weka.job import STANDARD_OUTPUT, Output
-from mlcli.weka.text import in_full, quoted
+from mlcli.weka.text import quoted
 
 DECIMALS = 6
 # WEKA takes every CSV column of numbers as numeric, the class too, and any other as nominal.
@@ -42,7 +42,7 @@ def read_like(source: str, attributes: Sequence[Attribute]) -> Dataset:
 def arff_header(relation: str, attributes: Sequence[Attribute]) -> str:
     from mlcli.io.write import declaration
 
-    declarations = "".join(f"{declaration(each, quoted, in_full)}\n" for each in attributes)
+    declarations = "".join(f"{declaration(each, quoted)}\n" for each in attributes)
     return f"@relation {quoted(relation)}\n\n{declarations}\n@data\n"
 
 

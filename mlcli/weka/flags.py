@@ -17,6 +17,7 @@ A flag may be given several times if that name ends with `...`.
 
 _WORD = re.compile(r'"((?:\\.|[^"\\])*)"|([^\s"]\S*)|(")', re.DOTALL)
 _UNESCAPED = {"t": "\t", "n": "\n", "r": "\r"} | {char: char for char in "\\'\"%"}
+_USUALLY_MEANT = {"NominalToBinary": "unsupervised.attribute.NominalToBinary"}
 
 
 class HelpWanted(Exception):
@@ -29,7 +30,7 @@ def short_name(name: str) -> str:
 
 def resolve(name: str, known: Iterable[str], kind: str = "class") -> str:
     """The full name that ends with `name`."""
-    known = list(known)
+    known, name = list(known), _USUALLY_MEANT.get(name, name)
     found = [each for each in known if f".{each}".endswith(f".{name.removeprefix('.')}")]
     if len(found) > 1:
         raise UsageError(f"{name} may be {' or '.join(found)}; write more of the name")

@@ -33,10 +33,10 @@ SPECS = [
     "select:by=relief,top=2",
     "select:by=correlation,top=2",
     "pca",
-    "words:columns=outlook",
     "strings",
     "standardize:divide=false",
     "remove:matching=.*i.*",
+    "words:columns=outlook",
 ]
 
 

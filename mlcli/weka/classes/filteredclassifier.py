@@ -43,7 +43,9 @@ def _behind_filter(setup: Setup) -> Setup:
 
     reseed = "both" if filter_draws and learner_draws else "filters" if filter_draws else "learner"
     base = replace(pipeline, seed=inner.seed if inner.draws and inner.keeps_seed else None)
-    return replace(setup, pipeline=Pipeline(Filtered(base, reseed)), reseeds=True)
+    return replace(
+        setup, pipeline=Pipeline(Filtered(base, reseed, not own.kind.takes_weights)), reseeds=True
+    )
 
 
 def _inner(predictor: Any, view: View) -> tuple[str, View]:
@@ -53,6 +55,9 @@ def _inner(predictor: Any, view: View) -> tuple[str, View]:
         own = own.seeded(predictor.filter_seed)
         setup = replace(setup, seed=predictor.learner_seed)
         view = replace(view, fitted=predictor.members[0])
+        if predictor.moved:
+            past = replace(view, given=view.given.class_last()).past_filters(1)
+            view = replace(past, setup=view.setup)
     own = own.having_seen(view.given, view.fitted.chain.transforms)
     relation = own.relation_after(view.relation)
     return own.command(), replace(view.past_filters(len(own.steps)), setup=setup, relation=relation)

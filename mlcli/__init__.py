@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from mlcli.api import crossval as crossval
+    from mlcli.api import importance as importance
     from mlcli.api import read as read
     from mlcli.api import test as test
     from mlcli.api import train as train
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _HOMES = {
     name: home
     for home, names in {
-        "api": "read train test crossval",
+        "api": "read train test crossval importance",
         "core.attribute": "Attribute",
         "core.dataset": "Dataset",
         "core.errors": "DataError MlcliError Note UsageError",

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mlcli.core.dataset import Dataset, Task
 from mlcli.core.filter import Filter
@@ -18,6 +18,9 @@ from mlcli.io.read import read as read_source
 from mlcli.model.decision import Costs, Decision
 from mlcli.model.model import Model, Rows
 from mlcli.model.recipe import Recipe
+
+if TYPE_CHECKING:
+    from mlcli.evaluate.importance import Importance
 
 CostsSource = Costs | str | os.PathLike[str] | None
 Columns = Iterable[str | int] | str
@@ -79,11 +82,12 @@ def train(
     reweight: bool = False,
     reject_below: float | None = None,
     positive: str | None = None,
+    threshold: float | None = None,
     seed: int = 1,
     jobs: int | None = None,
 ) -> Model:
     """Fit a model. `learner` and `filters` are written as on the command line: `knn:k=3`."""
-    recipe = _recipe(learner, filters, costs, reweight, reject_below, positive)
+    recipe = _recipe(learner, filters, costs, reweight, reject_below, positive, threshold)
     with using_jobs(jobs):
         data = _training_data(data, recipe, group, order)
         if not isinstance(validation, Dataset | None):
@@ -92,11 +96,16 @@ def train(
 
 
 def test(
-    model: Model, data: Rows, *, positive: str | None = None, jobs: int | None = None
+    model: Model,
+    data: Rows,
+    *,
+    positive: str | None = None,
+    threshold: float | None = None,
+    jobs: int | None = None,
 ) -> Evaluation:
     """Score a model on labelled rows."""
-    if positive is not None:
-        model = model.deciding(Decision(positive=str(positive)))
+    positive = None if positive is None else str(positive)
+    model = model.deciding(Decision(positive=positive, threshold=threshold))
     with using_jobs(jobs):
         return evaluate(model, model.read(data))
 
@@ -114,14 +123,34 @@ def crossval(
     reweight: bool = False,
     reject_below: float | None = None,
     positive: str | None = None,
+    threshold: float | None = None,
     seed: int = 1,
     jobs: int | None = None,
 ) -> Evaluation:
     """Cross-validate a learner, with the filters fitted inside each fold."""
-    recipe = _recipe(learner, filters, costs, reweight, reject_below, positive)
+    recipe = _recipe(learner, filters, costs, reweight, reject_below, positive, threshold)
     data = _training_data(data, recipe, group, order)
     with using_jobs(jobs):
         return cross_validate(recipe.for_data(data), data, Plan.of(data, folds, repeats, seed))
+
+
+def importance(
+    model: Model,
+    data: Rows,
+    *,
+    by: str | None = None,
+    repeats: int = 5,
+    rows: int | None = None,
+    seed: int = 1,
+    jobs: int | None = None,
+) -> "Importance":
+    """How much the loss, or the figure named `by`, worsens when each attribute is shuffled."""
+    from mlcli.evaluate.importance import permutation_importance
+    from mlcli.evaluate.requirements import Metric
+
+    figure = None if by is None else Metric.parse(by).name
+    with using_jobs(jobs):
+        return permutation_importance(model, model.read(data), figure, repeats, rows, seed)
 
 
 def _training_data(
@@ -139,8 +168,11 @@ def _recipe(
     reweight: bool,
     reject_below: float | None,
     positive: str | None,
+    threshold: float | None,
 ) -> Recipe:
     if costs is not None and not isinstance(costs, Costs):
         costs = Costs.read(costs)
     positive = None if positive is None else str(positive)
-    return Recipe.parse(learner, filters, Decision(costs, reject_below, reweight, positive))
+    return Recipe.parse(
+        learner, filters, Decision(costs, reject_below, reweight, positive, threshold)
+    )

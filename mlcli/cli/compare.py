@@ -9,9 +9,11 @@ from mlcli.cli.grids import scheduler_option
 from mlcli.cli.learning import (
     Deciding,
     Dividing,
+    by_option,
     complete_learner,
     deciding_options,
     experiment_options,
+    figure_named,
     folds_option,
     repeats_option,
 )
@@ -38,11 +40,7 @@ if TYPE_CHECKING:
 @deciding_options
 @folds_option("10")
 @repeats_option(10)
-@click.option(
-    "--by",
-    metavar="METRIC",
-    help="The figure to compare.  [default: accuracy, or rmse for numbers]",
-)
+@by_option("The figure to compare.  [default: accuracy, or rmse for numbers]")
 @scheduler_option
 @experiment_options
 def command(
@@ -66,7 +64,6 @@ def command(
     from mlcli.core.errors import DataError
     from mlcli.evaluate.crossval import Plan
     from mlcli.evaluate.examples import examples_for
-    from mlcli.evaluate.requirements import Metric
     from mlcli.evaluate.spoilers import note_spoilers
     from mlcli.experiments.compare import compare
     from mlcli.experiments.executor import executor_at
@@ -74,9 +71,7 @@ def command(
     from mlcli.model.recipe import Recipe
     from mlcli.report.compare import compare_report
 
-    metric = None if by is None else Metric.parse(by)
-    if metric and (loss or metric.part):
-        raise click.UsageError("--by takes a held-out figure, such as kappa, and replaces --loss")
+    by = figure_named(by, loss)
     decision = deciding.decision()
     recipes = [Recipe.parse(learner, filters, decision) for learner in learners]
     output.protect([*sources, deciding.costs, *(f for each in recipes for f in each.files())])
@@ -98,7 +93,7 @@ def command(
                 data,
                 recipes,
                 plan,
-                metric.name if metric else None,
+                by,
                 loss,
                 executor,
             )

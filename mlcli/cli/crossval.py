@@ -10,13 +10,15 @@ from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import (
     Dividing,
     Learning,
+    by_option,
     experiment_options,
+    figure_named,
     folds_option,
     learning_options,
     repeats_option,
 )
 from mlcli.cli.options import example
-from mlcli.cli.output import Output
+from mlcli.cli.output import Output, draw_option
 from mlcli.cli.verdict import Verdict, verdict_options
 
 if TYPE_CHECKING:
@@ -65,6 +67,7 @@ def _answers(
 @folds_option("10")
 @repeats_option(1)
 @vary_option("Choose among these settings inside each fold")
+@by_option("Make that choice by this figure, such as f1.  [default: the loss]")
 @click.option(
     "--inner-folds",
     type=click.IntRange(2),
@@ -80,6 +83,7 @@ def _answers(
 )
 @answer_options
 @verdict_options
+@draw_option
 @scheduler_option
 @experiment_options
 def command(
@@ -88,6 +92,7 @@ def command(
     folds: int | str,
     repeats: int,
     vary: tuple[str, ...],
+    by: str | None,
     inner_folds: int,
     predictions: str | None,
     keep: tuple[str, ...],
@@ -95,6 +100,7 @@ def command(
     dividing: Dividing,
     loss: str | None,
     verdict: Verdict,
+    draw: str | None,
     output: Output,
     seed: int,
     scheduler: str | None,
@@ -107,8 +113,11 @@ def command(
     from mlcli.experiments.executor import executor_at
     from mlcli.report.results import crossval_report
 
+    output.check_drawing(draw=draw)
     verdict.parts_named(["crossval"])
     _check_predictions(predictions, bool(keep) or probabilities, repeats)
+    if (by := figure_named(by, loss)) and not vary:
+        raise click.UsageError("--by chooses among settings, so it needs --vary; see also --metric")
     recipe, data, file = learning.open(source, reading, dividing, varied_columns(vary))
     check_probabilities(probabilities, data.class_attribute)
     loss = default_loss(data.task, loss, recipe.decision.costs)
@@ -128,13 +137,13 @@ def command(
 
             settings = grid(recipe, vary)
             evaluation, choices = nested_cross_validate(
-                settings, data, plan, inner_folds, loss, executor
+                settings, data, plan, inner_folds, loss, executor, by
             )
         else:
             evaluation = cross_validate(recipe, data, plan, executor)
     verdict.deliver(
         {"crossval": evaluation},
-        lambda: crossval_report(recipe, evaluation, plan, data.name, loss, choices),
+        lambda: crossval_report(recipe, evaluation, plan, data.name, loss, choices, draw),
         output,
         {predictions: lambda: [answers(evaluation)]} if predictions and answers else None,
     )

@@ -79,7 +79,7 @@ def command(
     reading = replace(reading, keep_empty_rows=True)
     file = open_file(source, reading)
     test, caps = file.read(reading), Caps(int(max_size * 2**20), max_work)
-    decision = Deciding(costs, None, positive).decision()
+    decision = Deciding(costs, None, positive, None).decision()
     decision.check(test.class_attribute)
     marker = Marker(test, decision.costs, choose_positive(test, positive))
     grades = grade(paths, Examiner(test, file, reading, caps), marker, caps, requirements)

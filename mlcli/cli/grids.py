@@ -15,7 +15,7 @@ def vary_option(purpose: str, *, required: bool = False) -> Decorator:
         multiple=True,
         required=required,
         metavar="OPTION=VALUES",
-        help=f"{purpose}: k=1..15, k=1..15:2, votes=equal,inverse or select.top=5,10. "
+        help=f"{purpose}: k=1..15, k=1..15:2, select.top=5,10 or threshold=0.1..0.9:0.1. "
         "Repeat it for a grid.",
     )
 

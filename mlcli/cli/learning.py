@@ -39,12 +39,13 @@ class Deciding:
     costs: str | None
     reject_below: float | None
     positive: str | None
+    threshold: float | None
 
     def decision(self) -> "Decision":
         from mlcli.model.decision import Costs, Decision
 
         costs = None if self.costs is None else Costs.read(self.costs)
-        return Decision(costs, self.reject_below, positive=self.positive)
+        return Decision(costs, self.reject_below, positive=self.positive, threshold=self.threshold)
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def model_files(model: "Model", path: str | None) -> dict[str, Callable[[], list
 positive_option = click.option(
     "--positive",
     metavar="LABEL",
-    help="The class that precision, recall, f1 and pr_area are about.  "
+    help="The class that precision, recall, f1, pr_area and a threshold are about.  "
     "[default: of two, the affirmative or else the rarer]",
 )
 _DECIDING = {
@@ -118,6 +119,12 @@ _DECIDING = {
         help="Give no answer when the likeliest label's probability is under P.",
     ),
     "positive": positive_option,
+    "threshold": click.option(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="Answer the positive class when its probability is at least P.",
+    ),
 }
 
 deciding_options = bundle("deciding", Deciding, **_DECIDING)
@@ -186,6 +193,20 @@ def folds_option(
         callback=_parse_folds,
         help=help,
     )
+
+
+def by_option(help: str) -> Decorator:
+    return click.option("--by", metavar="METRIC", help=help)
+
+
+def figure_named(by: str | None, loss: str | None) -> str | None:
+    """What `--by` names."""
+    from mlcli.evaluate.requirements import Metric
+
+    metric = None if by is None else Metric.parse(by)
+    if metric and (loss or metric.part):
+        raise click.UsageError("--by takes a held-out figure, such as kappa, and replaces --loss")
+    return metric.name if metric else None
 
 
 def repeats_option(default: int) -> Decorator:

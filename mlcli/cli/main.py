@@ -24,6 +24,7 @@ COMMANDS = {
     "test": "Evaluate a saved model.",
     "crossval": "Estimate a learner's error by cross-validation.",
     "predict": "Label rows with a saved model, as CSV.",
+    "importance": "Show which attributes a saved model relies on.",
     "show": "Print a saved model and where it came from.",
     "info": "Describe the attributes of a data set.",
     "rank": "Rank the attributes by what they say about the class.",

@@ -24,6 +24,14 @@ class Output:
         """The files that `show` is going to write."""
         return [path for path in (self.plot, self.page) if path is not None]
 
+    def check_drawing(self, **flags: str | None) -> None:
+        """Refuse options that say what to draw, where nothing is drawn."""
+        for flag, value in flags.items():
+            if value is not None and not self.files():
+                raise click.UsageError(
+                    f"--{flag} says what to draw, so it needs --plot or --report"
+                )
+
     def protect(self, inputs: Iterable[str | None], *outputs: str | None) -> None:
         """Before the work starts, refuse outputs that cannot be written or that are inputs."""
         if paths := [path for path in (*outputs, *self.files()) if path is not None]:
@@ -126,6 +134,12 @@ _PLOT = _file_option(
 )
 _PAGE = _file_option(
     "--report", "page", ("html", "htm"), "Also write the command and its result as one .html page."
+)
+
+draw_option = click.option(
+    "--draw",
+    type=click.Choice(["errors", "roc", "pr", "calibration"]),
+    help="What --plot draws: the errors, or the ROC, precision-recall or calibration curve.",
 )
 
 output_options = bundle("output", Output, format=_FORMAT)

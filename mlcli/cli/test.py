@@ -6,7 +6,7 @@ import click
 
 from mlcli.cli.learning import Deciding, deciding_options, loss_option
 from mlcli.cli.options import example, jobs_option
-from mlcli.cli.output import Output, picture_options
+from mlcli.cli.output import Output, draw_option, picture_options
 from mlcli.cli.reading import test_reading_options
 from mlcli.cli.verdict import Verdict, verdict_options
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @deciding_options
 @loss_option
 @verdict_options
+@draw_option
 @picture_options
 @jobs_option
 @test_reading_options
@@ -29,6 +30,7 @@ def command(
     deciding: Deciding,
     loss: str | None,
     verdict: Verdict,
+    draw: str | None,
     output: Output,
     reading: "ReadOptions",
 ) -> None:
@@ -37,13 +39,19 @@ def command(
     from mlcli.model.loading import load
     from mlcli.report.results import holdout_report
 
+    output.check_drawing(draw=draw)
     output.protect([model_file, source, deciding.costs])
     wanted = verdict.parts_needed(["test"], output)
-    model = load(model_file).deciding(deciding.decision())
+    model, decision = load(model_file), deciding.decision()
     data = model.read(source, reading)
+    # A model of format 1 names no positive class.
+    unnamed = len(model.labels) == 2 and model.preparation.decision.positive is None
+    if unnamed and decision.threshold is not None:
+        decision = decision.for_data(model.preparation.aligned(data))
+    model = model.deciding(decision)
     scores = score_parts(model, {"test": data}, wanted)
     verdict.deliver(
         scores.results,
-        lambda: holdout_report(model, scores, data.name, loss, with_model=False),
+        lambda: holdout_report(model, scores, data.name, loss, with_model=False, draw=draw),
         output,
     )

@@ -17,7 +17,7 @@ from mlcli.cli.learning import (
     validation_option,
 )
 from mlcli.cli.options import example
-from mlcli.cli.output import Output
+from mlcli.cli.output import Output, draw_option
 from mlcli.cli.verdict import Verdict, verdict_options
 
 if TYPE_CHECKING:
@@ -41,7 +41,9 @@ def _with_learner(spec: str) -> str:
     """This command with another learner, and overwriting none of this run's files."""
     from mlcli.cli.retyping import retyped
 
-    return retyped(("learner", "model_file", "plot", "page", "axes", "scheduler"), "-l", spec)
+    return retyped(
+        ("learner", "model_file", "plot", "page", "axes", "draw", "scheduler"), "-l", spec
+    )
 
 
 @click.command("train", epilog=example("mlcli train @diabetes --split 50/25/25 -o diabetes.model"))
@@ -52,10 +54,11 @@ def _with_learner(spec: str) -> str:
 @test_option
 @click.option("--split", metavar="RATIOS", help="Hold rows of DATA out: 50/25/25, or 70/30.")
 @verdict_options
+@draw_option
 @click.option(
     "--axes",
     metavar="A[,B]",
-    help="The attributes to draw on.  [default: the most informative]",
+    help="Draw the model along these attributes: a slice, if it has others.",
 )
 @scheduler_option
 @experiment_options
@@ -69,6 +72,7 @@ def command(
     dividing: Dividing,
     loss: str | None,
     verdict: Verdict,
+    draw: str | None,
     output: Output,
     axes: str | None,
     scheduler: str | None,
@@ -82,8 +86,9 @@ def command(
     from mlcli.experiments.executor import executor_at
     from mlcli.report.training import training_report
 
-    if axes is not None and not output.files():
-        raise click.UsageError("--axes says what to draw, so it needs --plot or --report")
+    output.check_drawing(axes=axes, draw=draw)
+    if axes is not None and draw and output.plot:
+        raise click.UsageError("--plot draws one picture, so give --axes or --draw")
     recipe, data = learning.read(source, reading, dividing, [axes or ""])
     loss = default_loss(data.task, loss, recipe.decision.costs)
     output.protect([source, validation, test, learning.costs, *recipe.files()], model_file)
@@ -97,7 +102,7 @@ def command(
     scores = score_parts(model, parts, wanted)
     verdict.deliver(
         scores.results,
-        lambda: training_report(model, scores, parts, loss, drawn, _with_learner),
+        lambda: training_report(model, scores, parts, loss, drawn, _with_learner, draw),
         output,
         model_files(model, model_file),
     )

@@ -8,7 +8,9 @@ from mlcli.cli.grids import scheduler_option, varied_columns, vary_option
 from mlcli.cli.learning import (
     Dividing,
     Learning,
+    by_option,
     experiment_options,
+    figure_named,
     folds_option,
     learning_options,
     model_files,
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 @click.argument("source", metavar="DATA")
 @learning_options
 @vary_option("The settings to try", required=True)
+@by_option("Choose by this figure, such as f1.  [default: the loss]")
 @click.option(
     "--split",
     metavar="RATIOS",
@@ -48,6 +51,7 @@ def command(
     source: str,
     learning: Learning,
     vary: tuple[str, ...],
+    by: str | None,
     split: str | None,
     validation: str | None,
     test: str | None,
@@ -63,7 +67,7 @@ def command(
     scheduler: str | None,
     reading: "ReadOptions",
 ) -> None:
-    """Choose among settings by their held-out loss, the simplest on a tie.
+    """Choose among settings by their held-out loss, or --by another figure; the simplest on a tie.
 
     The choice is refitted on all but the test rows; that model is tested, and saved by -o.
     """
@@ -75,6 +79,7 @@ def command(
 
     if repeats > 1 and folds is None:
         raise click.UsageError("--repeats repeats a cross-validation, so it needs --folds")
+    by = figure_named(by, loss)
     recipe, data = learning.read(source, reading, dividing, varied_columns(vary))
     settings = grid(recipe, vary)
     files = [file for setting in settings for file in setting.recipe.files()]
@@ -84,7 +89,7 @@ def command(
     if show_test and "test" not in parts:
         raise click.UsageError("--show-test needs test rows: --test FILE or --split")
     note_spoilers(data, divided=validation is None or split is not None)
-    selection = Selection(settings, parts, plan, loss, seed)
+    selection = Selection(settings, parts, plan, loss, seed, by)
     named = verdict.parts_named([*parts, selection.judge])
     with executor_at(scheduler) as executor:
         tuning = Tuning(selection, executor, show_test=show_test)

@@ -23,6 +23,15 @@ LOSS_FIGURES = {
     "absolute": "absolute_loss",
     "cost": "cost",
 }
+LOWER_IS_BETTER = {
+    *LOSS_FIGURES.values(),
+    "rmse",
+    "incorrect",
+    "rejected",
+    "total_cost",
+    "log_loss",
+}
+SHARES = ("accuracy", "zero_one_loss", "coverage")
 
 
 def default_loss(task: Task, loss: str | None, costs: Costs | None) -> str:

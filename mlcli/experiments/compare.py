@@ -16,7 +16,7 @@ from mlcli.core.progress import tracked
 from mlcli.core.threads import Executor
 from mlcli.evaluate.classification import OF_POSITIVE, PROBABILITY_FIGURES
 from mlcli.evaluate.crossval import Plan, pooled
-from mlcli.evaluate.evaluation import LOSS_FIGURES, default_loss
+from mlcli.evaluate.evaluation import LOSS_FIGURES, LOWER_IS_BETTER, default_loss
 from mlcli.evaluate.scoring import require_labelled, require_repeated_label
 from mlcli.evaluate.significance import (
     SIGNIFICANCE,
@@ -26,12 +26,6 @@ from mlcli.evaluate.significance import (
 )
 from mlcli.experiments.trials import Part, Sources, Trial, run_trial
 from mlcli.model.recipe import Recipe
-
-SHARES = ("accuracy", "zero_one_loss", "coverage")
-_LOWER_IS_BETTER = {
-    *LOSS_FIGURES.values(),
-    *("rmse", "incorrect", "rejected", "total_cost", "log_loss"),
-}
 
 
 @dataclass(frozen=True)
@@ -155,6 +149,6 @@ def _tested(
     if first is None or not np.isfinite(first).all():
         return standing
     t, p = corrected_t_test(values - first, test_to_train)
-    better = (t < 0) == (figure in _LOWER_IS_BETTER)
+    better = (t < 0) == (figure in LOWER_IS_BETTER)
     outcome = ("win" if better else "loss") if p <= SIGNIFICANCE else "tie"
     return replace(standing, t=t, p=p, outcome=outcome)

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from mlcli.core.arrays import Ints
 from mlcli.core.dataset import Dataset
@@ -14,6 +17,7 @@ from mlcli.experiments.grid import Setting
 from mlcli.model.recipe import Recipe, sweep
 
 _MOST_SHARING = 32
+_MOST_THRESHOLDS = 101
 
 Sources = Sequence[Dataset]
 Outcome = tuple[int, list[Predictions]]
@@ -52,18 +56,25 @@ def run_trial(sources: Sources, trial: Trial) -> list[Outcome]:
 
 def sharing_groups(settings: Sequence[Setting]) -> list[list[int]]:
     """The positions of the settings, in small groups that can share work within one trial."""
-    groups: dict[object, list[int]] = {}
+    groups: dict[object, dict[object, list[int]]] = {}
     for position, setting in enumerate(settings):
         recipe = setting.recipe
-        groups.setdefault((recipe.filters, recipe.learner.sweep_key()), []).append(position)
-    return [group[some] for group in groups.values() for some in blocks(len(group), _MOST_SHARING)]
+        by_learner = groups.setdefault((recipe.filters, recipe.learner.sweep_key()), {})
+        by_learner.setdefault(recipe.learner, []).append(position)
+    found = []
+    for by_learner in groups.values():
+        group = list(chain.from_iterable(by_learner.values()))
+        most = _MOST_SHARING if len(by_learner) > 1 else _MOST_THRESHOLDS
+        found += [group[some] for some in blocks(len(group), most)]
+    return found
 
 
 @dataclass(frozen=True)
 class Summary:
     """What is kept of an evaluation, so that a grid holds no setting's predictions for long.
 
-    `spread` is the standard deviation of the loss over the folds, if there are any.
+    `loss` is the loss, or the figure that is chosen `by` in its place, and `spread` is its standard
+    deviation over the folds, if there are any.
     """
 
     loss: float
@@ -71,12 +82,17 @@ class Summary:
     figures: dict[str, Any]
 
     @staticmethod
-    def of(evaluation: Evaluation, loss: str | None) -> "Summary":
+    def of(evaluation: Evaluation, loss: str | None, by: str | None = None) -> "Summary":
         figures = evaluation.figures()
         if isinstance(evaluation, Classification):
             figures["confusion"] = evaluation.confusion
             if evaluation.predictions.probabilities is None:
                 figures = {k: v for k, v in figures.items() if k not in PROBABILITY_FIGURES}
-        by_fold = evaluation.fold_losses(loss)
+        if by is None:
+            value, by_fold = evaluation.loss(loss), evaluation.fold_losses(loss)
+        else:
+            value = evaluation.figure(by)
+            by_fold = np.array([fold.figure(by) for fold in evaluation.by_fold])
+            by_fold = by_fold[~np.isnan(by_fold)]
         spread = float(by_fold.std(ddof=1)) if len(by_fold) > 1 else None
-        return Summary(evaluation.loss(loss), spread, figures)
+        return Summary(value, spread, figures)

@@ -12,13 +12,14 @@ import numpy as np
 from mlcli.core.align import stack
 from mlcli.core.arrays import Ints
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import UsageError
+from mlcli.core.errors import DataError, UsageError
 from mlcli.core.folds import Fold
 from mlcli.core.predictions import Predictions
 from mlcli.core.progress import tracked
 from mlcli.core.threads import Executor
+from mlcli.evaluate.classification import PROBABILITY_FIGURES
 from mlcli.evaluate.crossval import Plan, pooled
-from mlcli.evaluate.evaluation import Evaluation, default_loss
+from mlcli.evaluate.evaluation import LOWER_IS_BETTER, Evaluation, default_loss
 from mlcli.evaluate.holdout import Scores, hold_out
 from mlcli.evaluate.scoring import evaluate, require_labelled, require_repeated_label, score
 from mlcli.experiments.grid import Setting
@@ -63,6 +64,7 @@ class Selection:
 
     The rows that choose reach no learner, so they cannot also prune. The `test` part is scored
     only by models refitted on all the other rows, and plays no part in the choice.
+    The choice is by the least `loss`, or the best of the figure named `by`.
     """
 
     def __init__(
@@ -72,12 +74,16 @@ class Selection:
         plan: Plan | None,
         loss: str | None,
         seed: int,
+        by: str | None = None,
     ) -> None:
         self.settings, self.parts, self.plan, self.seed = settings, parts, plan, seed
         self.judge = "validation" if plan is None else "crossval"
         recipe = settings[0].recipe
         self._costs = recipe.decision.costs
         self.loss = default_loss(parts["train"].task, loss, self._costs)
+        self.by = by
+        if by in PROBABILITY_FIGURES and "threshold" in settings[0].options:
+            raise UsageError(f"no threshold changes {by}; choose by another figure, such as f1")
         recipe.prepare(parts["train"])
         held_out = [parts[name] for name in ("validation", "test") if name in parts]
         self.refit_data, self.overlap = parts["train"], Scores({})
@@ -95,22 +101,31 @@ class Selection:
         self, executor: Executor, *, with_train: bool = True, with_test: bool = False
     ) -> list[Candidate]:
         found: dict[int, Candidate] = {}
+        undefined = []
         for position, size, results in self._evaluate(
-            self.settings, executor, with_train, with_test
+            self.settings, executor, with_train, with_test, self.by in PROBABILITY_FIGURES
         ):
-            summaries = {name: Summary.of(each, self.loss) for name, each in results.items()}
+            summaries = {name: self.summary(each) for name, each in results.items()}
             found[position] = Candidate(self.settings[position], size, summaries)
+            if self.by and math.isnan(summaries[self.judge].loss):
+                undefined.append(results[self.judge].why_undefined(self.by))
+        if len(undefined) == len(found):
+            raise DataError(f"{self.by} is undefined for every setting: {undefined[0]}")
         return [found[position] for position in range(len(found))]
 
+    def summary(self, evaluation: Evaluation) -> Summary:
+        return Summary.of(evaluation, self.loss, self.by)
+
+    def badness(self, candidate: Candidate) -> tuple[float, int, float]:
+        loss = candidate.results[self.judge].loss
+        if self.by and self.by not in LOWER_IS_BETTER:
+            loss = -loss
+        rounded = float(f"{loss:.12g}") if loss == loss else math.inf
+        return rounded, candidate.size, candidate.setting.recipe.learner.complexity()
+
     def choose(self, candidates: Sequence[Candidate]) -> Candidate:
-        """The least loss; on a tie, the smallest model, the simplest setting, the first."""
-
-        def badness(candidate: Candidate) -> tuple[float, int, float]:
-            loss = candidate.results[self.judge].loss
-            rounded = float(f"{loss:.12g}") if loss == loss else math.inf
-            return rounded, candidate.size, candidate.setting.recipe.learner.complexity()
-
-        return min(candidates, key=badness)
+        """The best; on a tie, the smallest model, the simplest setting, the first."""
+        return min(candidates, key=self.badness)
 
     def refit(self, setting: Setting) -> Model:
         return setting.recipe.fit(self.refit_data, self.seed)
@@ -141,7 +156,8 @@ class Selection:
                 for rows, held in self.plan.divide(self.parts["train"]) if self.plan else ():
                     yield Trial(recipes, Part(0, rows), [Part(0, held)], self.seed, probabilities)
                 if with_test:
-                    yield Trial(recipes, Part(1), [Part(len(self._sources) - 1)], self.seed)
+                    test = Part(len(self._sources) - 1)
+                    yield Trial(recipes, Part(1), [test], self.seed, probabilities)
 
         each = 1 + folds + with_test
         outcomes = tracked(
@@ -186,12 +202,15 @@ class _Nesting:
     data: Dataset
     inner: Plan
     loss: str | None
+    by: str | None
 
 
 def _tune_and_predict(nesting: _Nesting, fold: Fold) -> tuple[str, Predictions, Ints]:
     train, test = map(nesting.data.take, fold)
     inner = nesting.inner
-    selection = Selection(nesting.settings, {"train": train}, inner, nesting.loss, inner.seed)
+    selection = Selection(
+        nesting.settings, {"train": train}, inner, nesting.loss, inner.seed, nesting.by
+    )
     best = selection.choose(selection.candidates(Executor(), with_train=False)).setting
     return str(best), selection.refit(best).predictions(test), fold[1]
 
@@ -203,12 +222,13 @@ def nested_cross_validate(
     inner_folds: int,
     loss: str | None,
     executor: Executor,
+    by: str | None = None,
 ) -> tuple[Evaluation, Counter[str]]:
     """Choose inside each fold, from its training rows alone. Also counts the choices."""
     recipe = settings[0].recipe
     require_repeated_label(data)
     recipe.prepare(data)
-    nesting = _Nesting(settings, data, Plan.of(data, inner_folds, 1, plan.seed), loss)
+    nesting = _Nesting(settings, data, Plan.of(data, inner_folds, 1, plan.seed), loss, by)
     outcomes = executor.map(_tune_and_predict, nesting, plan.divide(data))
     choices, parts, rows = zip(
         *tracked(outcomes, plan.fold_count(data) * plan.repeats, "folds"), strict=True

@@ -1,4 +1,4 @@
-"""From probabilities to an answer: the likeliest label, the cheapest one, or none."""
+"""From probabilities to an answer: the likeliest or cheapest label, a threshold's, or none."""
 
 import os
 from dataclasses import dataclass, replace
@@ -45,25 +45,36 @@ class Costs:
 class Decision:
     """With `reweight`, the costs act on the training rows, and the likeliest label is answered.
 
-    `positive` is the label that precision, recall and F1 are about.
+    `positive` is the label that precision, recall and F1 are about. With a `threshold`, it is
+    answered when its probability is at least that, and otherwise the likeliest other label is.
     """
 
     costs: Costs | None = None
     reject_below: float | None = None
     reweight: bool = False
     positive: str | None = None
+    threshold: float | None = None
 
     def __post_init__(self) -> None:
         if self.reweight and not self.costs:
             raise UsageError("--reweight needs a matrix: --costs FILE")
-        if self.reject_below is not None and not 0 <= self.reject_below <= 1:
-            raise UsageError(f"--reject-below is a probability, 0 to 1, not {self.reject_below}")
+        for flag, bound in ("--reject-below", self.reject_below), ("--threshold", self.threshold):
+            if bound is not None and not 0 <= bound <= 1:
+                raise UsageError(f"{flag} is a probability, 0 to 1, not {bound}")
+        if self.costs and self.threshold is not None:
+            raise UsageError("give --threshold or --costs, not both: each says what to answer")
 
     def check(self, target: Attribute) -> None:
         self.positive_number(target)
         if target.is_number and self != Decision():
+            flags = (
+                "--costs and --reject-below need" if self.threshold is None else "--threshold needs"
+            )
+            raise UsageError(f"{flags} a nominal class, but {target.name!r} is numeric")
+        if self.threshold is not None and self.positive is None:
             raise UsageError(
-                f"--costs and --reject-below need a nominal class, but {target.name!r} is numeric"
+                f"--threshold needs a class to be about; name it with --positive, "
+                f"from {listing(map(repr, target.values), 4)}"
             )
         if self.costs:
             self.costs.for_labels(target.values)
@@ -77,6 +88,15 @@ class Decision:
         return (
             self if chosen is None else replace(self, positive=data.class_attribute.values[chosen])
         )
+
+    def overridden_by(self, given: "Decision") -> "Decision":
+        """With the parts of `given` that are set. Costs and a threshold replace each other."""
+        changes = {name: value for name, value in vars(given).items() if value is not None}
+        if given.costs or given.threshold is not None:
+            changes = {"costs": None, "threshold": None} | changes
+        else:
+            changes["reweight"] = self.reweight
+        return replace(self, **changes)
 
     def training_rows(self, data: Dataset) -> Dataset:
         """Weigh each class by what its mistakes cost, keeping the total weight."""
@@ -99,4 +119,9 @@ class Decision:
             # Unlike a BLAS product, einsum rounds the same way however many rows there are.
             cheapest = np.einsum("ra,ap->rp", probabilities, matrix).argmin(axis=1)
             np.copyto(chosen, cheapest, where=~np.isnan(chosen))
+        if self.threshold is not None:
+            positive = self.positive_number(target)
+            deciding = probabilities.copy()
+            deciding[:, positive] = np.where(probabilities[:, positive] >= self.threshold, 2, -1)
+            np.copyto(chosen, deciding.argmax(axis=1), where=~np.isnan(chosen))
         return chosen

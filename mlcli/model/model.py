@@ -178,15 +178,17 @@ class Model:
     def deciding(self, decision: Decision) -> "Model":
         """The same model, with those parts of `decision` that are set in place of its own."""
         own = self.preparation.decision
-        threshold = own.reject_below if decision.reject_below is None else decision.reject_below
-        decision = Decision(
-            decision.costs or own.costs,
-            threshold,
-            own.reweight and not decision.costs,
-            own.positive if decision.positive is None else decision.positive,
-        )
-        decision.check(self.target)
-        return replace(self, preparation=replace(self.preparation, decision=decision))
+        merged = own.overridden_by(decision)
+        merged.check(self.target)
+        keeps_threshold = decision.threshold is None and merged.threshold is not None
+        if keeps_threshold and merged.positive_number(self.target) != own.positive_number(
+            self.target
+        ):
+            raise UsageError(
+                f"the model's threshold is about {own.positive!r}, "
+                "so another --positive needs a --threshold of its own"
+            )
+        return replace(self, preparation=replace(self.preparation, decision=merged))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from mlcli.model.file import save

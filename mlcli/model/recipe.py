@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from mlcli.core.align import align
 from mlcli.core.dataset import Dataset
+from mlcli.core.errors import UsageError
 from mlcli.core.filter import Filter
 from mlcli.core.learner import Context, Learner
 from mlcli.core.limits import MAX_LONE_LABELS, MAX_TARGET, MAX_WEIGHT, check_cells
@@ -83,14 +85,25 @@ class Recipe:
         return self.pipeline.spec()
 
     def option(self, name: str) -> OptionValue:
+        if name == "threshold" and self.decision.threshold is not None:
+            return self.decision.threshold
         return self.pipeline.options().get(self.pipeline.full_name(name), "none")
 
     def why_idle(self, name: str) -> str | None:
         """Why this option has no effect in this setting, if it has none."""
+        if name == "threshold":
+            return None
         return self.pipeline.idle_options().get(self.pipeline.full_name(name))
 
     def with_options(self, changes: Mapping[str, OptionValue]) -> "Recipe":
-        """Set options of the learner or the filters, named as `k`, `base.k` or `select.top`."""
+        """Set options of the learner or the filters, named as `k`, `base.k` or `select.top`.
+
+        `threshold` is the decision's.
+        """
+        if "threshold" in changes:
+            others = dict(changes)
+            decision = replace(self.decision, threshold=_probability(others.pop("threshold")))
+            return replace(self.with_options(others), decision=decision)
         for name in changes.keys() & self.learner.options().keys():
             if any(name in step.options() for step in self.filters):
                 raise self.pipeline.ambiguous(name, f"{self.learner.name}.{name}")
@@ -164,15 +177,27 @@ def sweep(
 ) -> Iterator[tuple[int, list[Predictions]]]:
     """For each recipe, the size of its model and its predictions for each of `tests`.
 
-    The recipes differ only in options that leave their learner's `sweep_key` the same.
+    The recipes differ only in options that leave their learner's `sweep_key` the same. Neighbours
+    that differ only in their threshold share one fit.
     """
     tests = [align(test, data.attributes, data.class_index) for test in tests]
-    learners = [recipe.learner for recipe in recipes]
+    runs = [list(run) for _, run in groupby(recipes, lambda recipe: recipe.learner)]
+    learners = [run[0].learner for run in runs]
     preparation, ready = recipes[0]._prepare(data, learners, seed)
     as_trained = data if ready.weights is data.weights else None
     queries = [ready if test is as_trained else preparation.filtered(test) for test in tests]
-    for size, outputs in learners[0].sweep(learners, ready, queries, Context(seed)):
-        yield size, list(map(preparation.answer, tests, outputs))
+    fits = learners[0].sweep(learners, ready, queries, Context(seed))
+    for run, (size, outputs) in zip(runs, fits, strict=True):
+        for recipe in run:
+            deciding = replace(preparation, decision=recipe.decision)
+            yield size, list(map(deciding.answer, tests, outputs))
+
+
+def _probability(value: OptionValue) -> float:
+    try:
+        return float(str(value))
+    except ValueError:
+        raise UsageError(f"threshold is a probability, 0 to 1, not {value!r}") from None
 
 
 def _check_class_is_no_id(data: Dataset) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from mlcli.evaluate.crossval import Plan
+from mlcli.evaluate.evaluation import SHARES
 from mlcli.evaluate.significance import SIGNIFICANCE
-from mlcli.experiments.compare import SHARES, Contest, Standing
+from mlcli.experiments.compare import Contest, Standing
 from mlcli.report.document import Block, Cell, Figure, Pictures, Report, Table, percent
 
 OUTCOMES = {"win": "wins", "tie": "ties", "loss": "losses"}

@@ -7,7 +7,7 @@ from mlcli.experiments.curve import Curves, Point
 from mlcli.report.document import Cell, Pictures, Report, Table
 from mlcli.report.losses import LOSS_TITLES, loss_cell
 from mlcli.report.results import task_line
-from mlcli.report.tune import option_cells, summaries_json
+from mlcli.report.tune import led_by_figures, option_cells, summaries_json
 
 
 def curve_report(curves: Curves, data: Dataset, spec: str) -> Report:
@@ -35,11 +35,12 @@ def curve_report(curves: Curves, data: Dataset, spec: str) -> Report:
         headers += ["bias^2 + noise", "variance"]
         method += f", {curves.resamples} bootstrap samples per fold"
     title = f"{LOSS_TITLES[curves.loss].capitalize()} by training-set size ({method})"
+    table = sheet = Table(headers, [row(point) for point in curves.points], title)
+    if data.task == "regression":
+        held_out = [point.results["crossval"] for point in curves.points]
+        table = led_by_figures(sheet, headers.index("train loss"), "held-out", held_out)
     return Report(
-        [
-            task_line(data.class_attribute, spec, data.name),
-            Table(headers, [row(point) for point in curves.points], title),
-        ],
+        [task_line(data.class_attribute, spec, data.name), table],
         lambda: {
             "learner": curves.points[0].setting.recipe.learner.name,
             "class": data.class_attribute.name,
@@ -47,5 +48,6 @@ def curve_report(curves: Curves, data: Dataset, spec: str) -> Report:
             "loss": curves.loss,
             "sizes": [described(point) for point in curves.points],
         },
-        pictures=pictures,
+        sheet,
+        pictures,
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from mlcli.core.dataset import Dataset
 from mlcli.evaluate.classification import OF_POSITIVE
-from mlcli.experiments.compare import SHARES
+from mlcli.evaluate.evaluation import SHARES
 from mlcli.experiments.grade import Grade
 from mlcli.experiments.marking import Marker
 from mlcli.report.document import Block, Cell, Report, Table, cell_text, percent, plural

@@ -6,12 +6,14 @@ from itertools import islice
 from typing import Any
 
 from mlcli.core.attribute import Attribute
+from mlcli.core.errors import DataError, UsageError
 from mlcli.core.filter import Filter
 from mlcli.core.learner import Learner
 from mlcli.evaluate.classification import Classification
 from mlcli.evaluate.crossval import Plan
 from mlcli.evaluate.evaluation import Evaluation
 from mlcli.evaluate.holdout import Scores
+from mlcli.model.decision import Decision
 from mlcli.model.model import Model
 from mlcli.model.recipe import Recipe
 from mlcli.report.classes import class_blocks
@@ -26,7 +28,7 @@ from mlcli.report.document import (
     percent,
     plural,
 )
-from mlcli.report.losses import LOSS_TITLES, loss_cell, loss_text
+from mlcli.report.losses import LEADING_FIGURES, LOSS_TITLES, loss_cell, loss_text
 
 MOST_MODEL_LINES = 60
 SUMMARY_LINES = 20
@@ -46,6 +48,12 @@ def model_block(model: Model) -> Verbatim:
     return Verbatim(lines, f"Model: {model.summary()}")
 
 
+def threshold_blocks(decision: Decision) -> list[Block]:
+    if decision.threshold is None:
+        return []
+    return [f"The answer is {decision.positive!r} from a probability of {decision.threshold}."]
+
+
 def train_command(spec: str) -> str:
     return f"mlcli train DATA -l {spec}"
 
@@ -57,22 +65,33 @@ def alternative_blocks(model: Model, command: Callable[[str], str] = train_comma
 
 
 def holdout_report(
-    model: Model, scores: Scores, data_name: str, loss: str | None, *, with_model: bool
+    model: Model,
+    scores: Scores,
+    data_name: str,
+    loss: str | None,
+    *,
+    with_model: bool,
+    draw: str | None = None,
 ) -> Report:
     blocks: list[Block] = [task_line(model.target, model.spec(), data_name)]
     if with_model:
         blocks.append(model_block(model))
-    blocks += score_blocks(scores, loss)
+    decision = model.preparation.decision
+    blocks += [*threshold_blocks(decision), *score_blocks(scores, loss)]
 
     def json() -> dict[str, Any]:
         described = setting_json(model.learner, model.preparation.filters)
-        return described | results_json(scores) | {"model": model_json(model)}
+        return (
+            described
+            | results_json(scores)
+            | {"threshold": decision.threshold, "model": model_json(model)}
+        )
 
     return Report(
         blocks,
         json,
         lambda: results_sheet(scores),
-        lambda: score_pictures(scores, model.spec(), data_name),
+        lambda: score_pictures(scores, model.spec(), data_name, draw),
     )
 
 
@@ -83,22 +102,23 @@ def crossval_report(
     data_name: str,
     loss: str | None,
     choices: Counter[str] | None = None,
+    draw: str | None = None,
 ) -> Report:
     """`choices` counts the settings that the folds of a nested cross-validation chose."""
     scores = Scores({"crossval": evaluation})
     title = task_line(evaluation.predictions.target, recipe.spec(), data_name)
     method = f"Error in {plan.describe()} cross-validation, seed {plan.seed}"
-    blocks = [title, *score_blocks(scores, loss, method)]
+    blocks = [title, *threshold_blocks(recipe.decision)]
     if plan.ordered:
-        blocks.insert(
-            2, "Each fold is tested after its training rows; the earliest rows never are."
-        )
+        blocks.append("Each fold is tested after its training rows, so the earliest rows are not.")
+    blocks += score_blocks(scores, loss, method)
     if choices:
         blocks.append(Table(["setting", "folds"], choices.most_common(), "Chosen inside the folds"))
 
     def json() -> dict[str, Any]:
         described = setting_json(recipe.learner, recipe.filters) | results_json(scores)
         described |= {"folds": plan.folds, "repeats": plan.repeats, "seed": plan.seed}
+        described["threshold"] = recipe.decision.threshold
         described["results"]["crossval"]["fold_losses"] = evaluation.fold_losses(loss)
         return described | ({"choices": dict(choices.most_common())} if choices else {})
 
@@ -106,7 +126,7 @@ def crossval_report(
         blocks,
         json,
         lambda: results_sheet(scores),
-        lambda: score_pictures(scores, recipe.spec(), data_name),
+        lambda: score_pictures(scores, recipe.spec(), data_name, draw),
     )
 
 
@@ -114,19 +134,28 @@ def _rows_of(part: str) -> str:
     return {"train": "training rows", "crossval": "all folds"}.get(part, f"{part} rows")
 
 
-def score_pictures(scores: Scores, spec: str, data_name: str) -> Pictures:
+def score_pictures(scores: Scores, spec: str, data_name: str, kind: str | None = None) -> Pictures:
+    """Of the last part. `kind` names a picture to put first, which is the one that --plot takes."""
     from mlcli.report.pictures.confusion import draw_confusion
+    from mlcli.report.pictures.probabilities import curve_labels, draw_probabilities
     from mlcli.report.pictures.regression import draw_errors
     from mlcli.report.pictures.text import subject
 
     name, last = list(scores.results.items())[-1]
     seen = ", used in fitting" * (name in scores.fitted_on and name != "train")
-    title = f"Errors of {subject(spec, data_name)} ({_rows_of(name)}{seen})"
-    yield (
-        draw_confusion(last, title)
-        if isinstance(last, Classification)
-        else draw_errors(last, title)
-    )
+    shown = f"{subject(spec, data_name)} ({_rows_of(name)}{seen})"
+    if kind is not None and kind != "errors":
+        if not isinstance(last, Classification):
+            raise UsageError(f"--draw {kind} needs a nominal class")
+        if not curve_labels(last):
+            raise DataError(f"there is no {kind} curve: {last.why_undefined('roc_area')}")
+        yield draw_probabilities(last, [kind], f"Probabilities of {shown}")
+    if not isinstance(last, Classification):
+        yield draw_errors(last, f"Errors of {shown}")
+        return
+    yield draw_confusion(last, f"Errors of {shown}")
+    if curve_labels(last) and (rest := [each for each in ("pr", "calibration") if each != kind]):
+        yield draw_probabilities(last, rest, f"Probabilities of {shown}")
 
 
 def score_blocks(scores: Scores, loss: str | None, title: str = "Error") -> list[Block]:
@@ -150,38 +179,43 @@ def _error_row(scores: Scores, name: str, loss: str | None, rejects: bool) -> di
         "": f"{name} (used in fitting)" if seen and name != "train" else name,
         "rows": count(result.rows),
     }
-    if isinstance(result, Classification):
-        row |= {"correct": count(result.correct), "accuracy": percent(result.accuracy)}
-        if rejects:
-            answered = result.correct + result.incorrect
-            row["coverage"] = percent(result.coverage)
-            row["error if answered"] = percent(result.incorrect / answered if answered else None)
-    bounds = [] if seen else [loss_text(loss, bound) for bound in result.interval(loss)]
+    bounds, baseline = () if seen else result.interval(loss), result.baseline_loss(loss)
+    if not isinstance(result, Classification):
+        title, power = ("RMSE", 0.5) if loss == "squared" else ("MAE", 1)
+        row |= {shown: result.figure(figure) for shown, figure in LEADING_FIGURES.items()}
+        row[f"95% interval of {title}"] = _interval_text(loss, [end**power for end in bounds])
+        row[f"{title} of mean baseline"] = baseline**power
+        row["squared loss"] = result.loss("squared")
+        return row | {"correlation": result.figure("correlation")}
+    row |= {"correct": count(result.correct), "accuracy": percent(result.accuracy)}
+    if rejects:
+        answered = result.correct + result.incorrect
+        row["coverage"] = percent(result.coverage)
+        row["error if answered"] = percent(result.incorrect / answered if answered else None)
     row[LOSS_TITLES[loss]] = loss_cell(loss, result.loss(loss))
-    row["95% interval"] = " to ".join(bounds) if bounds and "-" not in bounds else "-"
-    baseline = "majority" if isinstance(result, Classification) else "mean"
-    row[f"loss of {baseline} baseline"] = loss_cell(loss, result.baseline_loss(loss))
-    if isinstance(result, Classification):
-        row["kappa"] = result.kappa
-    else:
-        other = "absolute" if loss == "squared" else "squared"
-        row[LOSS_TITLES[other]] = result.loss(other)
-        row |= {figure: result.figure(figure) for figure in ("rmse", "correlation")}
-    return row
+    row["95% interval"] = _interval_text(loss, bounds)
+    row["loss of majority baseline"] = loss_cell(loss, baseline)
+    return row | {"kappa": result.kappa}
+
+
+def _interval_text(loss: str, bounds: Sequence[float]) -> str:
+    texts = [loss_text(loss, bound) for bound in bounds]
+    return " to ".join(texts) if texts and "-" not in texts else "-"
 
 
 def _remarks(scores: Scores, loss: str | None) -> list[str]:
     remarks = []
     for name, result in scores.results.items():
         if len(losses := result.fold_losses(loss)) > 1:
-            kind = result.choose_loss(loss)
+            kind, lead = result.choose_loss(loss), "Over the folds"
+            if result.task == "regression":
+                lead = f"{'RMSE' if kind == 'squared' else 'MAE'} over the folds"
+                losses = losses**0.5 if kind == "squared" else losses
             low, high, mean, deviation = (
                 loss_text(kind, value)
                 for value in (losses.min(), losses.max(), losses.mean(), losses.std(ddof=1))
             )
-            remarks.append(
-                f"Over the folds: mean {mean}, standard deviation {deviation}, {low} to {high}."
-            )
+            remarks.append(f"{lead}: mean {mean}, standard deviation {deviation}, {low} to {high}.")
         if (trained := scores.trained_rows.get(name)) and name not in scores.fitted_on:
             remarks.append(f"Trained on, so the {name} error is too low: {plural(trained, 'row')}.")
         if result.unlabelled:

@@ -83,6 +83,8 @@ def _provenance(model: Model) -> Iterator[str]:
     yield f"seed:       {origin.seed}"
     if decision.positive is not None:
         yield f"positive:   {decision.positive}"
+    if decision.threshold is not None:
+        yield f"threshold:  the positive class from a probability of {decision.threshold}"
     if decision.reweight:
         yield "weights:    each class by the cost of its mistakes"
     elif decision.costs:
@@ -97,6 +99,7 @@ def _provenance_json(model: Model) -> dict[str, Any]:
         "class": model.target.name,
         "labels": model.labels,
         "positive": model.preparation.decision.positive,
+        "threshold": model.preparation.decision.threshold,
         "attributes": [
             {"name": a.name, "type": a.type, "values": a.values} for a in model.attributes
         ],

@@ -1,15 +1,17 @@
 """The report of `tune`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from mlcli.core.options import value_text
+from mlcli.evaluate.classification import OF_POSITIVE
 from mlcli.evaluate.holdout import Scores
 from mlcli.experiments.grid import Setting
 from mlcli.experiments.trials import Summary
 from mlcli.experiments.tune import Candidate, Tuning
 from mlcli.report.document import Block, Cell, Figure, Pictures, Report, Table, plural
-from mlcli.report.losses import LOSS_TITLES, loss_cell
+from mlcli.report.losses import LEADING_FIGURES, LOSS_TITLES, loss_cell
 from mlcli.report.results import score_blocks, score_pictures, task_line
 
 
@@ -27,9 +29,20 @@ def summaries_json(results: dict[str, Summary]) -> dict[str, Any]:
     }
 
 
+def led_by_figures(table: Table, at: int, part: str, results: Sequence[Summary]) -> Table:
+    """With the RMSE, MAE and R² of each row's result put in before column `at`."""
+    titles = [f"{part} {title}" for title in LEADING_FIGURES]
+    rows = [
+        [*row[:at], *(result.figures[name] for name in LEADING_FIGURES.values()), *row[at:]]
+        for row, result in zip(table.rows, results, strict=True)
+    ]
+    return Table([*table.headers[:at], *titles, *table.headers[at:]], rows, table.title)
+
+
 def tune_report(tuning: Tuning, spec: str) -> Report:
     selection, best, data = tuning.selection, tuning.best, tuning.selection.parts["train"]
-    tested = {} if tuning.test is None else {"test": Summary.of(tuning.test, selection.loss)}
+    tested = {} if tuning.test is None else {"test": selection.summary(tuning.test)}
+    measure = selection.by or selection.loss
 
     def results(candidate: Candidate) -> dict[str, Summary]:
         return candidate.results | tested if candidate is best else candidate.results
@@ -39,24 +52,38 @@ def tune_report(tuning: Tuning, spec: str) -> Report:
         [
             *option_cells(each.setting),
             each.size,
-            *(loss_cell(selection.loss, r[p].loss) if p in r else "" for p in parts),
+            *(loss_cell(measure, r[p].loss) if p in r else "" for p in parts),
             "chosen" if each is best else "",
         ]
         for each in tuning.candidates
         for r in [results(each)]
     ]
-    headers = [*best.setting.options, "model size", *(f"{part} loss" for part in parts), "choice"]
+    noun = selection.by or "loss"
+    headers = [*best.setting.options, "model size", *(f"{part} {noun}" for part in parts), "choice"]
     sizes = ", ".join(f"{len(rows)} {name}" for name, rows in selection.parts.items())
-    title = f"{LOSS_TITLES[selection.loss].capitalize()} of each setting (rows: {sizes})"
-    judge = f"{selection.plan.describe()} cross-validation" if selection.plan else "validation loss"
+    decision = best.setting.recipe.decision
+    title = selection.by or LOSS_TITLES[selection.loss].capitalize()
+    if selection.by in OF_POSITIVE and decision.positive is not None:
+        title += f", for {decision.positive!r},"
+    table = sheet = Table(headers, rows, f"{title} of each setting (rows: {sizes})")
+    if data.task == "regression":
+        judged = [each.results[selection.judge] for each in tuning.candidates]
+        table = led_by_figures(sheet, len(best.setting.options), selection.judge, judged)
+    judge = (
+        f"{selection.plan.describe()} cross-validation" if selection.plan else f"validation {noun}"
+    )
+    choice = best.setting.recipe.spec()
+    if decision.threshold is not None:
+        choice += f" --threshold {decision.threshold}"
     blocks: list[Block] = [
         task_line(data.class_attribute, spec, data.name),
-        Table(headers, rows, title),
-        f"Chosen by {judge}, the simplest on a tie: {best.setting.recipe.spec()}",
+        table,
+        *([] if decision.threshold is None else [f"The threshold is about {decision.positive!r}."]),
+        f"Chosen by {judge}, the simplest on a tie: {choice}",
     ]
     if tuning.test is None:
         blocks.append(
-            "The choice's loss is the best of several, so it is optimistic. "
+            f"The choice's {noun} is the best of several, so it is optimistic. "
             "For a fair estimate, use --test or crossval --vary."
         )
     else:
@@ -81,6 +108,7 @@ def tune_report(tuning: Tuning, spec: str) -> Report:
             "positive": best.setting.recipe.decision.positive,
             "trained_rows": selection.overlap.trained_rows,
             "loss": selection.loss,
+            "by": selection.by,
             "varied": list(best.setting.options),
             "settings": [described(each) for each in tuning.candidates],
             "best": described(best),
@@ -94,4 +122,4 @@ def tune_report(tuning: Tuning, spec: str) -> Report:
             chosen = best.setting.recipe.spec()
             yield from score_pictures(Scores({"test": tuning.test}), chosen, data.name)
 
-    return Report(blocks, json, pictures=pictures)
+    return Report(blocks, json, sheet, pictures)

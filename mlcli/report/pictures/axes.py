@@ -1,6 +1,6 @@
 """Which attributes to draw. No matplotlib is imported, so a wrong name is refused at once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -25,16 +25,15 @@ def axis_columns(data: Dataset, named: Sequence[str]) -> list[int]:
     return columns
 
 
-def most_informative(labelled: Dataset, count: int, preferred: Collection[str] = ()) -> list[int]:
-    """By information gain, on a sample if the table is large. `preferred` names come first."""
+def most_informative(labelled: Dataset, count: int) -> list[int]:
+    """By information gain, on a sample if the table is large."""
     usable = [i for i in labelled.feature_indices if labelled.attributes[i].type != "string"]
     if len(usable) <= count:
         return usable
     rows = np.sort(sample(len(labelled), max(_CELLS_TO_SCORE // len(labelled.attributes), 1000)))
     data = _with_nominal_class(labelled.take(rows).select([*usable, labelled.class_position]))
-    first = np.array([name in preferred for name in data.names[:-1]], np.float64)
     scores = attribute_scores(data, "info_gain"), attribute_scores(data, "info_gain", "best")
-    return [usable[place] for place in best_first(first, *scores)[:count]]
+    return [usable[place] for place in best_first(*scores)[:count]]
 
 
 def _with_nominal_class(data: Dataset) -> Dataset:

@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mlcli.evaluate.crossval import Plan
+from mlcli.evaluate.evaluation import SHARES
 from mlcli.evaluate.significance import SIGNIFICANCE
-from mlcli.experiments.compare import SHARES, Contest
+from mlcli.experiments.compare import Contest
 from mlcli.report.pictures.style import (
     BLUE,
     INK,

@@ -43,7 +43,7 @@ def draw_confusion(result: Classification, title: str) -> Figure:
     _draw_matrix(left, matrix, names, side)
     left.set_title(f"Confusion matrix: accuracy {percent(result.accuracy).text}")
     for axes in right:
-        _draw_roc(axes, result, curves.tolist(), roomy=side > 5)
+        draw_roc(axes, result, curves.tolist(), roomy=side > 5)
     return figure
 
 
@@ -103,7 +103,7 @@ def roc_points(result: Classification, label: int) -> tuple[Floats, Floats]:
     return x[kept], y[kept]
 
 
-def _draw_roc(axes: Axes, result: Classification, labels: list[int], *, roomy: bool) -> None:
+def draw_roc(axes: Axes, result: Classification, labels: list[int], *, roomy: bool = False) -> None:
     axes.plot([0, 1], [0, 1], color=GREY, lw=1, ls=":")
     rest = labels[MOST_CURVES:]
     for label in rest[:: len(rest) // _MOST_GREY_CURVES + 1]:

@@ -13,7 +13,7 @@ from mlcli.core.options import OptionValue, value_text
 from mlcli.experiments.curve import Curves, Point
 from mlcli.experiments.trials import Summary
 from mlcli.experiments.tune import Candidate, Tuning
-from mlcli.report.losses import LOSS_TITLES, loss_text
+from mlcli.report.losses import is_share, loss_text, loss_title
 from mlcli.report.pictures.scale import slant_if_crowded
 from mlcli.report.pictures.style import (
     COLOURS,
@@ -60,7 +60,7 @@ def draw_tuning(tuning: Tuning, spec: str) -> Figure:
 
     def promise(name: str) -> tuple[bool, float]:
         leader = selection.choose(groups[name])
-        return leader is not best, np.nan_to_num(leader.results[selection.judge].loss, nan=np.inf)
+        return leader is not best, selection.badness(leader)[0]
 
     shown = sorted(groups, key=promise)[:MOST_SERIES]
     series = {
@@ -72,19 +72,22 @@ def draw_tuning(tuning: Tuning, spec: str) -> Figure:
         if name in shown
     }
     chosen = short(str(best.setting), 18)
+    measure = selection.by or selection.loss
+    against = "the threshold" if along == "threshold" else "complexity"
+    shown_of = subject(spec, selection.parts["train"].name)
     figure = _canvas(
-        f"Error against complexity: {subject(spec, selection.parts['train'].name)}",
+        f"{selection.by or 'Error'} against {against}: {shown_of}",
         [*distinct(list(series), 18), chosen],
         _band_remark(series),
         f"The best {len(shown)} of {len(groups):,} combinations of the other options are drawn."
         * (len(groups) > len(shown)),
     )
     axes = figure.subplots()
-    entries = _draw_series(axes, series, selection.loss)
+    entries = _draw_series(axes, series, measure)
     loss = best.results[selection.judge].loss
     ring = {"mfc": "none", "ms": 15, "mew": 1.6}
     axes.plot(places[best.setting.options[along]], drawable([loss]), "o", color=INK, **ring)  # type: ignore[arg-type]
-    entries.append((mark("o", INK, **ring), f"chosen: {loss_text(selection.loss, loss)}\n{chosen}"))
+    entries.append((mark("o", INK, **ring), f"chosen: {loss_text(measure, loss)}\n{chosen}"))
     _label_settings(axes, values[along], numeric)
     axes.set_xlabel(short(along) + _direction(groups[shown[0]]))
     legend(axes, entries)
@@ -201,10 +204,10 @@ def _draw_series(
 
 
 def _label_losses(axes: Axes, losses: Floats, loss: str) -> None:
-    axes.set_ylabel(LOSS_TITLES[loss])
+    axes.set_ylabel(loss_title(loss))
     axes.grid(axis="y")
     positive = losses[losses > 0]
-    if loss == "zero_one":
+    if is_share(loss):
         show_percent(axes.yaxis)
     elif len(positive) and positive.max() > 30 * np.median(positive):
         # One wild fit would flatten all the others.

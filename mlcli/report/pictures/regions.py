@@ -48,7 +48,7 @@ def draw_regions(view: View) -> Figure:
     figure = canvas(
         6.3 + max(inches(key.names), 1.3 if boxes else 0.9),
         max(4.6 + scales[0].slant_room, 0.215 * (len(key) + 4 + 4 * bool(boxes))),
-        f"Decision regions of {subject(view.spec, data.name)}",
+        f"{view.title('Decision regions')} of {subject(view.spec, data.name)}",
         view.slice_remark("The regions are"),
         "A row is judged on all its values, so its answer may differ from its region."
         * bool(view.others),

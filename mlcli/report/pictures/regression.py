@@ -41,7 +41,7 @@ def draw_fit(view: View) -> Figure:
     figure = canvas(
         8,
         5.4 + scale.slant_room,
-        f"Fit of {subject(view.spec, data.name)}",
+        f"{view.title('Fit')} of {subject(view.spec, data.name)}",
         view.slice_remark("The curve is"),
         "A residual is measured from the prediction for the whole row, which may lie off the curve."
         * bool(view.others),
@@ -77,7 +77,7 @@ def draw_surface(view: View) -> Figure:
     figure = canvas(
         10.5,
         4.4 + across.slant_room,
-        f"Fit of {subject(view.spec, data.name)}",
+        f"{view.title('Fit')} of {subject(view.spec, data.name)}",
         "The background is the prediction, and each point has the colour of its actual value.",
         view.slice_remark("The background is"),
         left_out,

@@ -12,7 +12,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.threads import blocks
 from mlcli.learners.rectangle.predictor import Boxes
 from mlcli.model.model import Model
-from mlcli.report.pictures.axes import axis_columns, most_informative
+from mlcli.report.pictures.axes import axis_columns
 from mlcli.report.pictures.sampling import MOST_POINTS, sample, sample_remark
 from mlcli.report.pictures.scale import Scale
 from mlcli.report.pictures.text import short
@@ -22,7 +22,7 @@ _STEPS_TO_SPEND = 2_000_000_000
 
 
 class View:
-    """`columns` are the attributes drawn: none, if the model has no numbers or labels to show."""
+    """`columns` are the attributes drawn: those `named`, or all of a model that fits in a plane."""
 
     def __init__(self, model: Model, parts: Mapping[str, Dataset], named: Sequence[str]) -> None:
         self.spec = model.spec()
@@ -40,11 +40,7 @@ class View:
             known = self._parts[-1]
             self._parts.append(align(part, known.attributes, known.class_index).labelled())
         self._attributes = self._parts[-1].attributes
-        if named:
-            self.columns = axis_columns(self.train, named)
-        else:
-            used = {each.name for each in model.schema}
-            self.columns = most_informative(self.train, 1 if model.target.is_number else 2, used)
+        self.columns = axis_columns(self.train, named) if named else self.train.feature_indices
         self.scales = [
             Scale(self._attributes[i], np.concatenate([p.column(i) for p in self._parts]))
             for i in self.columns
@@ -105,6 +101,9 @@ class View:
             found[block] = measure(rows)
         return found.reshape(-1, len(grid[0]))
 
+    def title(self, whole: str) -> str:
+        return f"A slice of the {whole.lower()}" if self.others else whole
+
     def slice_remark(self, subject: str) -> str:
         """Says where the attributes that are not drawn are held."""
         remark = "The axes are columns that the filters made. " * self.after_filters
@@ -121,14 +120,25 @@ class View:
         return f"{remark}{subject} a slice of the model, with {held}."
 
 
+def fits_in_a_plane(model: Model) -> bool:
+    """Whether one or two axes show the whole model, before its filters or after them."""
+    columns = model.schema if _needs_filtered_columns(model, ()) else model.attributes
+    return _can_be_axes(columns)
+
+
+def _can_be_axes(columns: Sequence[Attribute]) -> bool:
+    """The class is among the `columns`."""
+    return len(columns) in (2, 3) and all(each.type != "string" for each in columns)
+
+
 def _needs_filtered_columns(model: Model, named: Sequence[str]) -> bool:
-    """Boxes are learnt in the filters' units, and a text has no axis but its word counts do."""
+    """Boxes are learnt in the filters' units, and filters may leave few enough columns."""
     if not model.preparation.filters:
         return False
     before, after = ({each.name for each in side} for side in (model.attributes, model.schema))
     if isinstance(model.predictor, Boxes) or set(named) & (after - before):
         return True
-    return not named and any(each.type == "string" for each in model.attributes)
+    return not named and not _can_be_axes(model.attributes)
 
 
 def _typical(attribute: Attribute, cells: Floats) -> float:

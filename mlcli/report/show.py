@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from mlcli.core.errors import UsageError, listing
+from mlcli.core.errors import UsageError, listing, note
 from mlcli.learners.tree.outline import Outline
 from mlcli.learners.tree.predictor import FittedTree
 from mlcli.model.model import Model
@@ -58,7 +58,8 @@ def show_report(model: Model, *, as_rules: bool, depth: int | None = None) -> Re
     found = model.predictor.rules(model.schema)
     if found is None:
         raise UsageError(f"--as rules is for a single tree or rules, not for {model.learner.name}")
-    blocks.append(Verbatim(list(found.lines()), f"Rules: {len(found.rules)}"))
+    remarks = list(model.preparation.remarks())
+    blocks.append(Verbatim([*remarks, *found.lines()], f"Rules: {len(found.rules)}"))
     rows: list[list[Cell]] = []
     listed = []
     for rule in found.rules:
@@ -70,8 +71,14 @@ def show_report(model: Model, *, as_rules: bool, depth: int | None = None) -> Re
             {"if": rule.conditions, "then": rule.answer, "rows": weight, "wrong": wrong}
             | {"coverage": share}
         )
-    sheet = Table(["then", "if", "rows", "wrong", "coverage"], rows)
-    return Report(blocks, described | {"rules": listed, "ordered": found.ordered}, sheet, pictures)
+
+    def sheet() -> Table:
+        for remark in remarks:
+            note(remark)
+        return Table(["then", "if", "rows", "wrong", "coverage"], rows)
+
+    described |= {"rules": listed, "ordered": found.ordered, "remarks": remarks}
+    return Report(blocks, described, sheet, pictures)
 
 
 def _provenance(model: Model) -> Iterator[str]:

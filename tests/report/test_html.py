@@ -47,7 +47,7 @@ def test_the_page_has_the_command_the_tables_and_the_pictures(page):
     assert parsed.tags == set(OUR_TAGS.split())
     assert shlex.join(["mlcli", *COMMAND]) in parsed.texts
     assert {*LABELS, "Confusion matrix (test rows)", "100.00%"} <= set(parsed.texts)
-    assert len(parsed.images) == 3
+    assert len(parsed.images) == 4
     for source in parsed.images:
         kind, _, content = source.partition(",")
         assert kind == "data:image/svg+xml;base64"

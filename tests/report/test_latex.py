@@ -22,6 +22,7 @@ RUNS = [
     "train d.csv -c größe",
     "train @soybean",
     "test m d.csv",
+    "importance m d.csv",
     "show m",
     "crossval d.csv --folds 2",
     "info d.csv",

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.patches import FancyBboxPatch, Polygon, Rectangle
 from scipy import stats
-from sklearn.metrics import roc_curve
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_recall_curve, roc_curve
 from tables import numeric_table, table
 
 import mlcli
@@ -17,11 +18,12 @@ from mlcli.evaluate.significance import corrected_margin
 from mlcli.report.pictures import text
 from mlcli.report.pictures.confusion import draw_confusion, roc_points
 from mlcli.report.pictures.histograms import draw_histograms
+from mlcli.report.pictures.probabilities import draw_probabilities
 from mlcli.report.pictures.regions import draw_regions
 from mlcli.report.pictures.regression import draw_fit
 from mlcli.report.pictures.scale import Scale
 from mlcli.report.pictures.shattering import draw_shattering
-from mlcli.report.pictures.view import View
+from mlcli.report.pictures.view import View, fits_in_a_plane
 from mlcli.report.show import model_pictures
 from mlcli.theory.classes import shapes
 from mlcli.theory.shatter import shatter
@@ -40,19 +42,30 @@ def many_classes(rows=6000, labels=200):
     return numeric_table(points, (points[:, 0] * labels).astype(int), labels)
 
 
-def test_the_default_axes_are_the_two_most_informative():
-    view = view_of(mlcli.read("@iris"))
-    assert [view.train.names[i] for i in view.columns] == ["petallength", "petalwidth"]
+@pytest.mark.parametrize(
+    ("source", "filters", "whole"),
+    [
+        ("@iris", [], False),
+        ("@iris", ["select:top=2"], True),
+        ("@iris", ["select:top=3"], False),
+        ("@family-car", [], True),
+        ("@polynomial", [], True),
+    ],
+)
+def test_only_a_whole_model_is_drawn_unasked(source, filters, whole):
+    data = mlcli.read(source)
+    assert fits_in_a_plane(mlcli.train(data, filters=filters)) == whole
+    assert not whole or not view_of(data, filters=filters).others
 
 
-def test_the_default_axes_avoid_columns_that_a_filter_drops():
-    view = view_of(mlcli.read("@iris"), filters=["remove:columns=petallength"])
-    assert [view.train.names[i] for i in view.columns] == ["petalwidth", "sepallength"]
-
-
-def test_a_numeric_class_gets_the_one_attribute_that_explains_it():
-    points = np.random.default_rng(0).uniform(-1, 1, (300, 4))
-    assert view_of(numeric_table(points, points[:, 2] ** 2)).columns == [2]
+def test_precision_recall_and_calibration_are_those_of_scikit_learn():
+    result = mlcli.crossval(mlcli.read("@diabetes"), "bayes")
+    actual, said = result.predictions.actual == 1, result.predictions.probabilities[:, 1]
+    left, right = draw_probabilities(result, ["pr", "calibration"], "").axes
+    precision, recall, _ = precision_recall_curve(actual, said)
+    drawn = {*map(tuple, left.lines[1].get_xydata()[1:].round(9))}
+    assert len(drawn) > 200 and drawn <= {*zip(recall.round(9), precision.round(9), strict=True)}
+    assert np.allclose(right.lines[1].get_data()[::-1], calibration_curve(actual, said, n_bins=10))
 
 
 def test_regions_are_a_slice_at_the_medians_and_say_so():
@@ -69,7 +82,7 @@ def test_regions_of_two_attributes_claim_no_slice():
 
 
 def test_rings_mark_the_three_errors_of_the_iris_tree():
-    axes = draw_regions(view_of(mlcli.read("@iris"))).axes[0]
+    axes = draw_regions(view_of(mlcli.read("@iris"), axes=["3", "4"])).axes[0]
     rings = axes.collections[-1].get_offsets().tolist()
     assert sorted(rings) == [[4.5, 1.7], [4.8, 1.8], [5.8, 1.6]]
 

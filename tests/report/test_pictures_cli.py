@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from mlcli.learners.catalogue import LEARNERS
 from mlcli.report.pictures import text
 
 LABELS = ["$x^2$", "<b>\"a\"&'b'</b>", "_first", "\\frac{a}{"]
@@ -32,7 +34,14 @@ def labelled_csv(labels):
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
-        ("train @iris --split 70/30", "held out"),
+        ("train @iris --split 70/30 --axes 3,4", "A slice of the decision regions"),
+        ("train @family-car --split 70/30", "held out"),
+        ("train @iris -l bayes --split 70/30", "Errors of bayes on iris (test rows)"),
+        ("train @diabetes -l boost:trees=5", "Loss by round"),
+        ("train @family-car --draw calibration", "actual share"),
+        ("crossval @diabetes --draw pr", "average precision"),
+        ("crossval @diabetes --draw roc", "false positive rate"),
+        ("tune @diabetes --vary threshold=0.2,0.4 --by f1", "f1 against the threshold"),
         ("train @iris -l bayes --axes 1", "says Iris-"),
         ("train @family-car -l rectangle:doubt=reject", "doubt, rejected"),
         ("train @cpu", "residual"),
@@ -58,7 +67,7 @@ def labelled_csv(labels):
 )
 def test_a_picture_is_written_and_the_output_stays_the_same(cli, command, expected):
     run = cli(*command.split(), "--plot", "picture.svg")
-    assert run == cli(*command.partition(" --axes")[0].split())
+    assert run == cli(*re.split(" --axes| --draw", command)[0].split())
     assert run.status == 0
     assert expected in words_in("picture.svg")
 
@@ -210,13 +219,41 @@ def test_awkward_data_is_drawn(cli, name):
         assert "<img" in Path("r.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("learner", LEARNERS.places)
+def test_every_learner_has_a_picture(cli, learner):
+    tasks = LEARNERS[learner].tasks
+    source = "@family-car" if "classification" in tasks else "@polynomial"
+    spec = "auto:effort=0.1" if learner == "auto" else learner
+    assert cli("train", source, "-l", spec, "--plot", "p.svg").status == 0
+    assert f"of {learner}" in words_in("p.svg") and "slice" not in words_in("p.svg")
+
+
+def test_importance_is_drawn(cli):
+    cli("train", "@weather", "-o", "m")
+    assert cli("importance", "m", "@weather", "--plot", "p.svg").status == 0
+    assert "outlook" in words_in("p.svg") and "training data" in words_in("p.svg")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("crossval @cpu --draw pr --plot p.svg", "nominal class"),
+        ("crossval @weather --folds loo --draw roc --plot p.svg", "fewer --folds"),
+        ("crossval @weather --draw roc", "needs --plot"),
+    ],
+)
+def test_a_curve_that_cannot_be_drawn_is_refused(cli, command, cause):
+    run = cli(*command.split())
+    assert run.status and cause in run.err and not Path("p.svg").exists()
+
+
 def test_texts_are_drawn_by_their_words(cli):
     rows = "'good film',p\n'bad film',n\n" * 4
     Path("d.arff").write_text(
         f"@relation r\n@attribute t string\n@attribute y {{p,n}}\n@data\n{rows}"
     )
-    assert cli("train", "d.arff", "-f", "words", "--plot", "p.svg").status == 0
-    assert "good" in words_in("p.svg")
+    assert cli("train", "d.arff", "-f", "words", "--axes", "t:good", "--plot", "p.svg").status == 0
+    assert "t:good" in words_in("p.svg")
     run = cli("train", "d.arff", "-l", "knn:metric=edit", "--plot", "p.svg")
-    assert "no attribute can be an axis" in run.err
+    assert run.status == 0
     assert "Confusion matrix" in words_in("p.svg")

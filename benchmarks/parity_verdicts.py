@@ -14,7 +14,8 @@ IDENTICAL, UNEXPLAINED = "identical", "UNEXPLAINED"
 TIES = {
     ("J48", "primary.tumor.arff"): "tied classes",
     ("FilteredClassifier", "primary.tumor.arff"): "tied classes",
-    ("DecisionStump", "colic.arff"): "tied splits",
+    ("AdaBoostM1", "primary.tumor.arff"): "tied classes",
+    ("LogitBoost", "audiology.arff"): "chaotic",
     ("MultilayerPerceptron", "pharynx.arff"): "chaotic",
     ("LinearRegression", "pharynx.arff"): "singular",
 }
@@ -119,7 +120,7 @@ def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
         return _logistic(case, theirs, ours)
     if case.group.endswith("AttributeEval") and _same_ranking(theirs, ours):
         return "tied ranks"
-    fractional = case.has_missing or case.group == "CostSensitiveClassifier"
+    fractional = case.has_missing or case.group in ("CostSensitiveClassifier", "AdaBoostM1")
     if fractional and _agree(_without_areas(theirs), _without_areas(ours), _LAST_DIGITS):
         return "areas"
     tie = TIES.get((case.group, case.data.name))

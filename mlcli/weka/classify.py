@@ -188,6 +188,7 @@ class Classify(Request, Job):
             Predictions.join(priors) if priors else None,
             self.costs,
             by_class="-do-not-output-per-class-statistics" not in self.flags,
+            areas="-no-predictions" not in self.flags,
             complexity="-k" in self.flags,
         )
         return f"{head}\n\n{figures}"

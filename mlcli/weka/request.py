@@ -16,7 +16,7 @@ GENERAL = {
     **{"-v": "", "-i": "", "-do-not-output-per-class-statistics": "", "-m": "FILE"},
     **{"-p": "COLUMNS", "-distribution": "", "-classifications": '"FORMAT FLAGS"', "-g": ""},
     **{"-k": "", "-threshold-file": "FILE", "-threshold-label": "LABEL"},
-    **{"-force-batch-training": "", "-clean-up": ""},
+    **{"-force-batch-training": "", "-clean-up": "", "-no-predictions": ""},
 }
 
 
@@ -47,7 +47,7 @@ class Request:
         flags.exclusive("-T", "-split-percentage")
         for listing in "-p", "-classifications":
             flags.exclusive("-g", listing)
-        for other in "-g", "-p", "-classifications":
+        for other in "-g", "-p", "-classifications", "-no-predictions":
             flags.exclusive("-threshold-file", other)
         if "-threshold-label" in flags:
             flags.need("-threshold-file", "the file for -threshold-label")

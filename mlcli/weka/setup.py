@@ -1,6 +1,6 @@
 """A classifier as it was asked for, with those nested in it, and what its printer may look at."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import TYPE_CHECKING
@@ -139,10 +139,15 @@ class View:
     def into(self, setup: Setup, fitted: Fitted, schema: Schema | None = None) -> "View":
         return View(setup, fitted, blank(schema or self.schema), self.relation)
 
-    def members(self, flag: str, fitted: Iterable[Fitted]) -> list[str]:
+    def members(self, flag: str, fitted: Sequence[Fitted], reseeded: bool = False) -> list[str]:
         """The texts of the classifiers of `flag`. A single one stands for every member."""
-        pairs = zip(cycle(self.setup.held[flag]), fitted)
-        return [self.member(setup, each) for setup, each in pairs]
+        from mlcli.learners.ensembles.weka_samples import member_seeds
+
+        seeds = member_seeds(self.setup.seed, len(fitted))
+        return [
+            self.member(replace(own, seed=seed) if reseeded and not own.keeps_seed else own, each)
+            for own, each, seed in zip(cycle(self.setup.held[flag]), fitted, seeds)
+        ]
 
     def trained(self) -> Setup:
         listed = self.setup.kind.after_training

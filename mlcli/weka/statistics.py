@@ -43,13 +43,16 @@ def statistics(
     costs: Costs | None,
     by_class: bool,
     complexity: bool = False,
+    areas: bool = True,
 ) -> str:
     """`prior` is what ZeroR said of the same rows, where the training data is known."""
     text = summary_text(predictions, prior, costs, complexity)
     if predictions.target.is_number:
         return text
     answered = Classification(predictions.take(row_numbers(~np.isnan(predictions.predicted))))
-    tables = [_by_class(answered, predictions)] * by_class + [_confusion(answered)]
+    tables = [_by_class(answered, predictions if areas else None)] * by_class + [
+        _confusion(answered)
+    ]
     return "\n\n".join([text, *("".join(f"{line}\n" for line in table) for table in tables)])
 
 
@@ -145,13 +148,13 @@ def _areas(predictions: Predictions) -> Floats:
     return areas
 
 
-def _by_class(figures: Classification, everything: Predictions) -> Iterator[str]:
+def _by_class(figures: Classification, everything: Predictions | None) -> Iterator[str]:
     precision, recall = figures.class_precision, figures.class_recall
     columns = [
         *(recall, class_false_positive_rate(figures), precision, recall),
         f_measure(precision, recall),
         class_matthews_correlation(figures),
-        *_areas(everything),
+        *(np.full((2, len(recall)), np.nan) if everything is None else _areas(everything)),
     ]
 
     def row(head: str, numbers: list[float], end: str) -> str:

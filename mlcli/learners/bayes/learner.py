@@ -13,7 +13,12 @@ from mlcli.core.rounding import levelled
 from mlcli.learners.bayes.gaussians import exact_gaussians
 from mlcli.learners.bayes.multinomial import Multinomial
 from mlcli.learners.bayes.predictor import NaiveBayes
-from mlcli.learners.bayes.weka import attribute_powers, rounded_gaussians, rows_with_a_class
+from mlcli.learners.bayes.weka import (
+    attribute_powers,
+    rounded_gaussians,
+    rows_with_a_class,
+    running_counts,
+)
 from mlcli.learners.sums.moments import numeric_columns, word_flags
 from mlcli.learners.sums.slots import Slots
 
@@ -82,10 +87,12 @@ class Bayes(Learner):
         if not finite or (words and not words.is_finite()):
             raise data.error("the numbers are too large for naive Bayes; rescale them")
         slots = Slots.of(data.attributes)
-        counts = slots.totals(data, data.weights, classes, count)
+        counts, sums = slots.totals(data, data.weights, classes, count), None
+        if self._rounds and (data.weights % 1).any():
+            counts, sums = running_counts(data, slots, self.smoothing)
         powers = attribute_powers(data) if self._rounds else None
         return NaiveBayes(
-            priors / priors.sum(), gaussians, slots, counts, self.smoothing, words, powers
+            priors / priors.sum(), gaussians, slots, counts, self.smoothing, words, powers, sums
         )
 
     def _normal_and_counted(self, data: Dataset) -> tuple[Ints, Ints]:

@@ -34,12 +34,15 @@ class NaiveBayes(Predictor):
     multinomial: Multinomial | None = None
     powers: Floats | None = None
     """What WEKA raises each attribute's likelihood to."""
+    totals: Floats | None = None
+    """Each label's smoothed total for each nominal attribute, where WEKA rounds it otherwise."""
 
     def likelihoods(self) -> Floats:
         """P(slot | label). A missing cell gets 1, which says nothing."""
         table = self.counts + self.smoothing
         table[:, self.slots.unseen] = table[:, self.slots.missing] = 0
         totals = np.maximum(np.add.reduceat(table, self.slots.starts[:-1], 1), self.smoothing)
+        totals = totals if self.totals is None else self.totals
         table[:, self.slots.unseen] = self.smoothing
         table /= totals[:, self.slots.owners]
         table[:, self.slots.missing] = 1
@@ -76,6 +79,7 @@ class NaiveBayes(Predictor):
             and self.counts.shape == (labels, self.slots.size)
             and all(((each >= 0) & (each < np.inf)).all() for each in (self.priors, self.counts))
             and self.priors.any()
+            and (self.totals is None or self.totals.shape == (labels, len(self.slots.attributes)))
             and (self.powers is None or self.powers.shape == (len(schema) - 1,))
             and 0 < self.smoothing < np.inf,
             "the counts do not fit the attributes",

@@ -61,6 +61,22 @@ def log_bin_likelihoods(gaussians: Gaussians, places: Ints, values: Floats) -> F
     return np.asarray(np.log(np.maximum(by_value[:, 0].T, _LEAST_FACTOR)))
 
 
+def running_counts(data: Dataset, slots: Slots, smoothing: float) -> tuple[Floats, Floats]:
+    """The slots' counts and each attribute's smoothed totals, for rows with fractional weights.
+
+    WEKA's sums start from the smoothing, which decides their last bits.
+    """
+    labels, classes = len(data.class_attribute.values), data.target.astype(np.intp)
+    counts, totals = np.zeros((labels, slots.size)), np.zeros((labels, len(slots.attributes)))
+    for at, index in enumerate(slots.attributes.tolist()):
+        values, known = len(data.attributes[index].values), ~np.isnan(data.column(index))
+        table, weights = np.full((labels, values), smoothing), data.weights[known]
+        np.add.at(table, (classes[known], data.column(index)[known].astype(np.intp)), weights)
+        counts[:, slots.declared(at)], totals[:, at] = table - smoothing, max(values, 1) * smoothing
+        np.add.at(totals[:, at], classes[known], weights)
+    return counts, totals
+
+
 def attribute_powers(data: Dataset) -> Floats | None:
     """The attributes' weights. WEKA counts the class among them, so those after it slip by one."""
     if all(each.weight == 1 for each in data.attributes):

@@ -84,7 +84,8 @@ class _Attempt:
     """One training from the seed. The first `held` shuffled rows only say when to stop."""
 
     def __init__(self, options: "Mlp", data: Dataset, seed: int) -> None:
-        self.options, random = options, Random(seed)
+        # WEKA ignores a negative seed, such as an ensemble may deal out, and keeps its default.
+        self.options, random = options, Random(max(seed, 0))
         self.data = data = data.take(shuffled(len(data), random))
         self.coding = RangeCoding.of(data, binarize=options.binarize, scale=options.scale_inputs)
         self.classes = len(data.class_attribute.values)

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from mlcli.core.learner import Learner
-from mlcli.learners.ensembles.adaboost import WeightedVote
+from mlcli.learners.ensembles.adaboost import AdaBoost, WeightedVote
 from mlcli.weka.declaration import Classifier, Holds
 from mlcli.weka.scheme import (
     Inert,
@@ -15,8 +14,8 @@ from mlcli.weka.setup import Setup, View
 from mlcli.weka.text import rounded
 
 
-def adaboost_m1(_: Learner, vote: WeightedVote, view: View) -> str:
-    models = view.members("-W", vote.members)
+def adaboost_m1(learner: AdaBoost, vote: WeightedVote, view: View) -> str:
+    models = view.members("-W", vote.members, reseeded=not learner.resample)
     if len(models) == 1:
         return f"AdaBoostM1: No boosting possible, one classifier used!\n{models[0]}\n"
     rounds = "".join(

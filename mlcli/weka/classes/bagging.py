@@ -16,7 +16,7 @@ def bagging(learner: Bag, bag: FittedBag, view: View) -> str:
     base = view.setup.inner.command()
     text = f"Bagging with {learner.members} iterations and base learner\n\n{base}"
     if "-print" in view.flags:
-        models = "".join(f"{model}\n\n" for model in view.members("-W", bag.members))
+        models = "".join(f"{model}\n\n" for model in view.members("-W", bag.members, reseeded=True))
         text += f"All the base classifiers: \n\n{models}"
     return text + out_of_bag_text(bag.answers, view)
 

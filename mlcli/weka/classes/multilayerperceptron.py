@@ -101,7 +101,7 @@ CLASSIFIER = Classifier(
         Value("-M", "momentum", "X", text=as_double),
         Value("-N", "epochs"),
         _HeldOut("-V"),
-        Value("-S", "seed", "SEED"),
+        Value("-S", "seed", "SEED", text=lambda seed: str(max(int(seed or 0), 0))),
         _Patience("-E"),
         _Layers("-H"),
         Refused("-G", "a window to edit the network in"),

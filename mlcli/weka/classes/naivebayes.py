@@ -31,7 +31,8 @@ def naive_bayes(_: Learner, bayes: NaiveBayes, view: View) -> str:
     widths.append(room(np.maximum(np.abs(gaussians.means), gaussians.deviations).flat))
     for at, index in enumerate(slots.attributes.tolist()):
         counts = bayes.counts[:, slots.declared(at)] + bayes.smoothing
-        rows = zip((*schema[index].values, "[total]"), (*counts.T, counts.sum(1)), strict=True)
+        totals = counts.sum(1) if bayes.totals is None else bayes.totals[:, at]
+        rows = zip((*schema[index].values, "[total]"), (*counts.T, totals), strict=True)
         blocks[index] = [(value, [in_full(n) for n in row.tolist()]) for value, row in rows]
         widths += [len(cell) for _, cells in blocks[index] for cell in cells]
     heads = [each.name for each in schema[:-1]]

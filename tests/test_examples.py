@@ -40,3 +40,15 @@ def test_grading(tmp_path):
     assert rows[3]["flags"] == "identical to handed-in/ada.model"
     assert run("./grade.sh absent.arff handed-in book.csv", tmp_path).returncode == 1
     assert len((tmp_path / "book.csv").read_text().splitlines()) == 8
+
+
+def test_the_tuned_threshold_finds_more_of_the_rare_class(tmp_path):
+    copy_example("rare-class", tmp_path)
+    done = run("./assignment.sh", tmp_path)
+    assert done.returncode == 0 and "training data" not in done.stdout, done.stdout
+    with (tmp_path / "out/answers.csv").open() as file:
+        bad = [row for row in csv.DictReader(file) if row["actual"] == "bad"]
+    found = sum(row["predicted"] == "bad" for row in bad)
+    assert len(bad) == 75 and found > sum(float(row["p(bad)"]) >= 0.5 for row in bad) + 10
+    assert (tmp_path / "out/4-test.html").read_text().count("<img") == 2
+    assert (tmp_path / "out/5-importance.png").exists()

@@ -25,7 +25,7 @@ from mlcli.cli.output import Output, picture_options
 def command(model_file: str, form: str, output: Output, depth: int | None) -> None:
     """Print a saved model in full, with the data, options and seed that it came from."""
     from mlcli.model.loading import load
-    from mlcli.report.show import outline_of, show_report, tree_dot
+    from mlcli.report.show import has_picture, outline_of, show_report, tree_dot
 
     if form == "dot" and output.format != "text":
         raise click.UsageError("--as dot is a format of its own; leave out --format")
@@ -33,8 +33,13 @@ def command(model_file: str, form: str, output: Output, depth: int | None) -> No
         raise click.UsageError("--depth says how much to draw, so it needs --plot or --report")
     output.protect([model_file])
     model = load(model_file)
-    if depth or (output.plot and not model.predictor.losses_by_step()):
-        outline_of(model, "--depth" if depth else "--plot")
+    if depth:
+        outline_of(model, "--depth")
+    elif output.plot and not has_picture(model):
+        raise click.UsageError(
+            f"--plot is for a single tree or a loss by step, and {model.learner.name} has neither; "
+            "`mlcli test` and `mlcli importance` draw any model"
+        )
     output.show(
         lambda: show_report(model, as_rules=form == "rules", depth=depth),
         instead=tree_dot(model) if form == "dot" else None,

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import UsageError
+from mlcli.core.errors import UsageError, collected_notes
 from mlcli.core.folds import shuffled
 from mlcli.core.limits import check_cells
 from mlcli.core.predictions import Predictions
@@ -170,7 +170,9 @@ class _Shuffling:
 
     def _predict(self, cells: Floats | SparseTable) -> Predictions:
         rows = Dataset(self.data.attributes, cells, class_index=self.data.class_index)
-        found = self.model.predictions(rows)
+        # What there is to say about these cells was said when they were scored unshuffled.
+        with collected_notes():
+            found = self.model.predictions(rows)
         return found if self.by_probabilities else replace(found, probabilities=None)
 
     def _differing(self, found: Predictions, before: Predictions) -> Ints:

@@ -28,6 +28,10 @@ def outline_of(model: Model, form: str) -> Outline:
     return Outline(model.predictor.nodes, model.schema)
 
 
+def has_picture(model: Model) -> bool:
+    return isinstance(model.predictor, FittedTree) or bool(model.predictor.losses_by_step())
+
+
 def model_pictures(model: Model, depth: int | None = None) -> Pictures:
     """The pictures that need no data: a tree, or the loss after each step of training."""
     if curve := model.predictor.losses_by_step():

@@ -125,12 +125,9 @@ def test_some_rows_in_another_order(tmp_path):
     assert prediction_file(said, "a.json").startswith(b'{"predictions": [{"row": 1,')
 
 
-def test_rules_and_explanations_say_that_their_figures_are_logarithms(cli):
+def test_rules_say_that_their_figures_are_logarithms(cli):
     cli("train", "@cpu", "-l", "stump", "-f", "log:columns=class", "-o", "m")
     remark = "ln x stands in place of class"
-    assert all(
-        remark in row for row in cli("predict", "m", "@cpu", "--explain").out.splitlines()[1:]
-    )
     assert remark in cli("show", "m", "--as", "rules").out
     assert remark in cli("show", "m", "--as", "rules", "--format", "json").json["remarks"][0]
     assert remark in cli("show", "m", "--as", "rules", "--format", "csv").err

@@ -83,3 +83,10 @@ def test_rows_without_a_class_are_refused(cli, tmp_path):
     cli("train", "@polynomial", "-o", "m")
     done = cli("importance", "m", "new.csv")
     assert done.status == 1 and "nothing to score" in done.err
+
+
+def test_an_unseen_value_is_noted_once(cli, tmp_path):
+    (tmp_path / "old.csv").write_text("x,y\n" + "a,p\nb,q\n" * 3)
+    (tmp_path / "new.csv").write_text("x,y\na,q\nb,p\nc,p\n")
+    cli("train", "old.csv", "-o", "m")
+    assert cli("importance", "m", "new.csv").err.count("not seen in training") == 1

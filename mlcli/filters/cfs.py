@@ -11,7 +11,7 @@ import numpy as np
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.filters.correlation import Correlations
-from mlcli.filters.scores import best_first, supervise, tally
+from mlcli.filters.scores import DECIMALS, best_first, supervise, tally
 from mlcli.filters.search import Merit, Subset
 from mlcli.filters.uncertainty import Uncertainties
 
@@ -37,7 +37,7 @@ class Cfs(Merit):
 
     def of(self, subset: Subset) -> float:
         gain, spread, _ = self._sums(subset)
-        return float(gain / np.sqrt(spread)) if subset else 0.0
+        return float(np.round(gain / np.sqrt(spread), DECIMALS)) if subset else 0.0
 
     def of_neighbours(self, subset: Subset, changed: Sequence[int]) -> list[float]:
         gain, spread, overlaps = self._sums(subset)
@@ -48,7 +48,8 @@ class Cfs(Merit):
         lost = spreads <= 1e-6 * spread
         merits = (gain + steps * self.relevance[at]) / np.sqrt(np.where(lost, 1, spreads))
         merits[lost] = [self.of(subset ^ {attribute}) for attribute in at[lost].tolist()]
-        return list(merits.tolist())
+        # A subset must have one merit, whichever neighbour it is reached from.
+        return list(merits.round(DECIMALS).tolist())
 
     def with_locally_predictive(self, subset: Sequence[int]) -> list[int]:
         """Adds, best first, each attribute that goes with the class more than with any chosen."""

@@ -24,12 +24,25 @@ def _setup_behind(pipeline: Pipeline, seed: int) -> Setup | None:
                     return None
                 held[flag.name] = tuple(filter(None, found))
             return Setup(kind, pipeline, seed, held=held)
+    if pipeline.filters and pipeline.filters[0].options().get("order") == "rank_if_fewer":
+        return _selected_behind(pipeline, seed)
     if not pipeline.filters or not (giving := next(filters_giving(pipeline.filters[0]), None)):
         return None
     inner = _setup_behind(replace(pipeline, filters=pipeline.filters[1:]), seed)
     read = {"-F": giving.command_for(pipeline.filters[0])}
     kind = classifier_named("FilteredClassifier")
     return inner and Setup(kind, pipeline, seed, read=read, held={"-W": (inner,)})
+
+
+def _selected_behind(pipeline: Pipeline, seed: int) -> Setup | None:
+    from mlcli.weka.selector import flags_giving
+
+    step, *rest = pipeline.filters
+    if step.options()["compat"] != "weka" or step.options()["by"] in ("auto", "accuracy"):
+        return None
+    inner = _setup_behind(replace(pipeline, filters=tuple(rest)), seed)
+    kind = classifier_named("AttributeSelectedClassifier")
+    return inner and Setup(kind, pipeline, seed, read=flags_giving(step), held={"-W": (inner,)})
 
 
 def view_of(model: Model, setup: Setup | None, training: Dataset | None = None) -> View | None:

@@ -152,5 +152,13 @@ class SelectorFlag(Flag):
         return [self.name, selector_in(options, Flags("")).spell(self.name)]
 
 
+def flags_giving(step: Filter) -> Options:
+    """The -E and -S of a saved `select:compat=weka`."""
+    options = step.options()
+    search = _GREEDY if options["by"] == "cfs" else _RANKER
+    named = {} if options["search"] == "best_first" else {f"-S {search.name}": ""}
+    return {flag: Selector(step, options | named).spell(flag) for flag in ("-E", "-S")}
+
+
 def selector_in(options: Options, flags: Flags) -> Selector:
     return Selector.of(flags, *(str(options.get(flag, "")) for flag in ("-E", "-S")))

@@ -51,7 +51,7 @@ def test_two_planes_are_recovered(rules):
 def test_what_m5p_cannot_fit(x, y):
     data = numeric_table(np.array([x], float).T, np.array(y, float))
     np.testing.assert_allclose(fitted_values(M5(), data), data.target, atol=1e-5)
-    assert np.abs(fitted_values(M5(compat="weka"), data) - data.target).max() > 5
+    assert np.abs(fitted_values(M5(min_leaf=4, compat="weka"), data) - data.target).max() > 5
 
 
 def test_min_leaf_is_the_size_of_a_leaf():

@@ -46,7 +46,7 @@ class M5(Learner):
     tasks = ("regression",)
 
     rules: bool = option(False, "Make a list of rules, each the largest leaf of a tree")
-    min_leaf: float = option(4.0, "The weight that each branch of a split must have", low=0)
+    min_leaf: float = option(2.0, "The weight that each branch of a split must have", low=0)
     prune: bool = option(True, "Replace a subtree by its root's equation, if that errs no more")
     smoothing: float = option(
         15.0, "How many rows a parent's equation counts for in its child's", low=0, high=1e9

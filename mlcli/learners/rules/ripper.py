@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from mlcli.learners.rules.match_kernel import Matcher
 from mlcli.learners.rules.premises import Premises, Test, dense
 from mlcli.learners.rules.ripper_class import RuleList, Tally, Tests
 from mlcli.learners.rules.ripper_kernel import RuleMaker, deal
+from mlcli.learners.rules.ripper_weka_kernel import JripGrower
 from mlcli.learners.tree.grow import Problem
 from mlcli.learners.tree.ranks import ranks_of
 from mlcli.learners.tree.settings import Growth
@@ -93,6 +95,8 @@ class Ripper(Learner):
         positive: Floats = np.zeros(data.shared_count)
         two_classes = replace(problem, target=positive, classes=2)
         maker = RuleMaker(two_classes, Growth("info_gain", 0, 0), weights, len(rows))
+        rounds_as_weka = self.compat == "weka" and (weights % 1).any()
+        grower = JripGrower(maker, two_classes, weights) if rounds_as_weka else maker
 
         def dealt(some: Ints) -> Ints:
             return deal(some, places, len(order), self.prune_folds, random) if self.prune else some
@@ -104,11 +108,11 @@ class Ripper(Learner):
                 continue
             learning = RuleList(
                 maker,
+                partial(grower.grown, least=self.min_cover),
                 Lengths(everything, possible_tests, rarity[0] / rarity.sum(), self.check_errors),
                 rows,
                 dealt,
                 self.prune_folds if self.prune else None,
-                self.min_cover,
                 [],
             )
             yield from learning.learn(self.passes)

@@ -35,11 +35,11 @@ class RuleList:
     """
 
     maker: RuleMaker
+    grow: Callable[[Tests, Ints], Tests]
     lengths: Lengths
     rows: Ints
     deal: Callable[[Ints], Ints]
     folds: int | None
-    min_cover: float
     rules: list[Rule]
 
     def learn(self, passes: int) -> Iterator[None]:
@@ -62,7 +62,7 @@ class RuleList:
         bits = least_bits = self.lengths.of_mistakes(0, 0)
         while True:
             growing, pruning = self._parts(dealt)
-            rule = self._rule(self._pruned(self._grown((), growing), pruning, by_accuracy=False))
+            rule = self._rule(self._pruned(self.grow((), growing), pruning, by_accuracy=False))
             bits += self._relative_length([*self.rules, rule], len(self.rules))
             least_bits = min(least_bits, bits)
             taken = Tally(*self._tallies([*self.rules, rule])[-1])
@@ -92,7 +92,7 @@ class RuleList:
             for other in later:
                 pruning = self.maker.covered(other.tests, pruning, negated=True)
             rivals = (
-                self._rule(self._pruned(self._grown(start, growing), pruning, by_accuracy=True))
+                self._rule(self._pruned(self.grow(start, growing), pruning, by_accuracy=True))
                 for start in (rule.tests, ())
             )
             self.rules[place] = min(
@@ -111,23 +111,14 @@ class RuleList:
         size = len(dealt) * (self.folds - 1) // self.folds if self.folds else len(dealt)
         return dealt[:size], dealt[size:]
 
-    def _grown(self, tests: Tests, rows: Ints) -> Tests:
-        """Add the best test for as long as one raises the accuracy."""
-        rows = self.maker.covered(tests, rows)
-        while test := self.maker.best_test(rows, self.min_cover):
-            tests, rows = (*tests, test), self.maker.covered([test], rows)
-        return tests
-
     def _pruned(self, tests: Tests, rows: Ints, by_accuracy: bool) -> Tests:
         """The first few tests that are the most precise, or most accurate, on these rows."""
         whole = self._tally(rows)
         if whole.weight <= _EPSILON:
             return tests
         worths = [(whole.positive + 1) / (whole.weight + 2)]
-        for test in tests:
-            rows = self.maker.covered([test], rows)
-            weight, positive = self._tally(rows)
-            right = positive + (whole.weight - whole.positive) - (weight - positive)
+        for weight, positive, rejected in self.maker.prefixes(tests, rows):
+            right = positive + rejected
             worths.append(right / whole.weight if by_accuracy else (positive + 1) / (weight + 2))
         return tests[: worths.index(max(worths))]
 

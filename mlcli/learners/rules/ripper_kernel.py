@@ -105,7 +105,40 @@ class RuleMaker:
         self.taken[:] = 0
         return found
 
-    def best_test(self, rows: cython.const[cython.int][::1], least: cython.double) -> Any:
+    def prefixes(self, tests: Any, rows: Any) -> list[tuple[float, float, float]]:
+        """After each test: the weight that passes, its positive part, and the negatives out."""
+        kept: cython.int[::1] = rows.copy()
+        size: cython.Py_ssize_t = kept.shape[0]
+        rejected: cython.double = 0
+        count: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        attribute: cython.int
+        sign: cython.int
+        cut: cython.double
+        total: cython.double
+        positive: cython.double
+        found = []
+        for attribute, sign, cut in tests:
+            count, total, positive = 0, 0, 0
+            for i in range(size):
+                if holds(sign, self.cells[attribute, kept[i]], cut):
+                    total += self.weights[kept[i]]
+                    positive += self.weights[kept[i]] * self.positive[kept[i]]
+                    kept[count], count = kept[i], count + 1
+                else:
+                    rejected += self.weights[kept[i]] * (1 - self.positive[kept[i]])
+            size = count
+            found.append((total, positive, rejected))
+        return found
+
+    def grown(self, tests: Any, rows: Any, least: float) -> Any:
+        """These tests and then the best next one, for as long as one raises the accuracy."""
+        rows = self.covered(tests, rows)
+        while test := self._best_test(rows, least):
+            tests, rows = (*tests, test), self.covered([test], rows)
+        return tests
+
+    def _best_test(self, rows: cython.const[cython.int][::1], least: cython.double) -> Any:
         """The test with the highest gain, or None if under `least` positive weight would pass."""
         i: cython.Py_ssize_t
         positive: cython.double = 0

@@ -5,9 +5,14 @@ from mlcli.learners.rules.decision_list import DecisionList
 from mlcli.learners.rules.match_kernel import SIGNS
 from mlcli.learners.rules.premises import EQUAL, Premise
 from mlcli.weka.declaration import Classifier
-from mlcli.weka.scheme import Inert, Switch, Value, as_double
+from mlcli.weka.scheme import Inert, Options, Switch, Value, as_double
 from mlcli.weka.setup import View
 from mlcli.weka.text import in_full, rounded
+
+
+class _Unlisted(Inert):
+    def spell(self, options: Options) -> list[str]:
+        return []
 
 
 def _premise_text(premise: Premise, schema: Schema) -> str:
@@ -39,7 +44,7 @@ CLASSIFIER = Classifier(
         Value("-N", "min_cover", "X", text=as_double),
         Value("-O", "passes"),
         Value("-S", "seed", "SEED"),
-        Inert("-D"),
+        _Unlisted("-D"),
         Switch("-E", "check_errors", False),
         Switch("-P", "prune", False),
     ),

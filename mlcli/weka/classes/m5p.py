@@ -77,7 +77,7 @@ def m5p_graph(_: M5, model: FittedM5, view: View) -> str:
 
 CLASSIFIER = Classifier(
     "weka.classifiers.trees.M5P",
-    "m5:compat=weka",
+    "m5:min_leaf=4,compat=weka",
     m5p,
     (*FLAGS, Inert("-num-decimal-places", "4"), Inert("-L")),
     graph=m5p_graph,

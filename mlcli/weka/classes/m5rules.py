@@ -27,7 +27,7 @@ def m5rules(learner: M5, model: FittedM5, view: View) -> str:
 
 CLASSIFIER = Classifier(
     "weka.classifiers.rules.M5Rules",
-    "m5:rules=true,compat=weka",
+    "m5:rules=true,min_leaf=4,compat=weka",
     m5rules,
     FLAGS,
     decimals=4,

@@ -11,7 +11,7 @@ from mlcli.weka.scheme import (
     Value,
 )
 from mlcli.weka.setup import Setup, View
-from mlcli.weka.text import rounded
+from mlcli.weka.text import count
 
 
 def adaboost_m1(learner: AdaBoost, vote: WeightedVote, view: View) -> str:
@@ -19,7 +19,7 @@ def adaboost_m1(learner: AdaBoost, vote: WeightedVote, view: View) -> str:
     if len(models) == 1:
         return f"AdaBoostM1: No boosting possible, one classifier used!\n{models[0]}\n"
     rounds = "".join(
-        f"{model}\n\nWeight: {rounded(weight, 2)}\n\n"
+        f"{model}\n\nWeight: {count(weight)}\n\n"
         for model, weight in zip(models, vote.votes.tolist(), strict=True)
     )
     return (

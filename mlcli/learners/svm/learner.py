@@ -5,7 +5,6 @@ from typing import cast
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, note
 from mlcli.core.learner import Context, Learner
@@ -14,7 +13,7 @@ from mlcli.core.sparse import Sparse
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.svm.kernels import Kernel, KernelName
 from mlcli.learners.svm.machines import Machines, contests
-from mlcli.learners.svm.points import Points, squared_norms
+from mlcli.learners.svm.points import Points, squared_norms, weighted_sum
 from mlcli.learners.svm.predictor import MAX_CLASSES, FittedSvm
 from mlcli.learners.svm.space import Space
 from mlcli.learners.svm.training import Trainer
@@ -42,7 +41,7 @@ class Svm(Learner):
     c: float = option(1.0, "The cost of a row inside the margin", above=0, high=1e12)
     gamma: float | str | None = option(
         None,
-        "In rbf, exp(-gamma |x - z|^2), and in poly; by default 1 / the mean of |x|^2, and "
+        "In rbf, exp(-gamma |x - z|^2), and in poly; by default it suits the rows' spread, and "
         "`columns` is 1 / their number",
         choices=("columns",),
         above=0,
@@ -143,14 +142,12 @@ class Svm(Learner):
     def kernel_for(self, points: Points, data: Dataset) -> Kernel:
         """The kernel, with what the options leave open settled by the training points."""
         name = cast(KernelName, self.kernel or ("linear" if isinstance(points, Sparse) else "rbf"))
-        norms = squared_norms(points)
-        reach = float(norms.max())
+        reach = float(squared_norms(points).max())
         kernel = Kernel("linear")
         is_plain = name == "poly" and (self.gamma, self.degree, self.offset) == (1, 1, 0)
         if name != "linear" and (self.normalise or not is_plain) and reach < _LARGEST_KERNEL_VALUE:
-            kernel = Kernel(
-                name, self._gamma(norms, data), self.degree, self.offset, self.normalise
-            )
+            gamma = self._gamma(name, points, data)
+            kernel = Kernel(name, gamma, self.degree, self.offset, self.normalise)
         if name == "poly" and not self.normalise:
             with np.errstate(over="ignore"):
                 reach = max(reach, np.power(kernel.gamma * reach + self.offset, self.degree))
@@ -163,12 +160,17 @@ class Svm(Learner):
             )
         return kernel
 
-    def _gamma(self, squared_lengths: Floats, data: Dataset) -> float:
+    def _gamma(self, kernel: KernelName, points: Points, data: Dataset) -> float:
         if self.gamma == "columns":
             columns = (len(a.values) if len(a.values) > 2 else 1 for a in data.feature_attributes)
             return 1 / max(sum(columns), 1)
-        mean = float(np.average(squared_lengths, weights=data.weights))
-        return float(self.gamma or 1 / max(mean, 1e-12))
+        shares = data.weights / data.weights.sum()
+        spread = float((squared_norms(points) * shares).sum())
+        # The variance leaves out the mean of 0/1 columns. For a numeric class the wider kernel does
+        # better, since a row that is near no other gets only the intercept.
+        if kernel == "rbf" and data.task == "classification":
+            spread -= float((weighted_sum(points, shares) ** 2).sum())
+        return float(self.gamma or 1 / max(spread, 1e-12))
 
     def _target_scale(self, data: Dataset) -> TargetScale:
         standard = TargetScale.of(data)

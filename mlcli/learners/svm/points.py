@@ -51,3 +51,9 @@ def extended(points: Points, columns: Floats) -> Points:
     more, width = as_sparse(columns), points.width + columns.shape[1]
     first = Sparse(points.starts, points.indices, points.values, width)
     return first.merged(Sparse(more.starts, more.indices + points.width, more.values, width))
+
+
+def weighted_sum(points: Points, weights: Floats) -> Floats:
+    if isinstance(points, Sparse):
+        return points.transposed_times(weights)
+    return np.asarray(np.einsum("r,rc->c", weights, points))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mlcli
-from mlcli.core.prose import are_phrases, are_sentences
+from mlcli.core.prose import are_paths, are_phrases, are_sentences
 from mlcli.estimators import Classifier
 from mlcli.filters.bags import Splitter
 
@@ -96,6 +96,10 @@ def test_what_is_asked_of_words_stands_and_the_rest_suits_the_learner(cli, messa
         (["商品收到了颜色很喜欢。", "快递太慢了非常失望"], True),
         (["yes/no is not the question here", "see http://example.org/a.html for more"], True),
         (["Braund, Mr. Owen Harris", "Heikkinen, Miss. Laina", "Ada King Lovelace"], False),
+        (["My Mail/spam folder/message 1.txt", "ham message number 2.txt"], False),
+        ([f"my mail/{y} box/message number {y * i}" for y in "ab" for i in (1, 2)], False),
+        ([f"what a day it was http://t.co/{i}.html" * i for i in range(1, 5)], True),
+        (["The/DT dog/NN barks/VBZ", "The/DT cat/NN sleeps/VBZ now/RB"], True),
         (["王小明", "李华", "欧阳修"], False),
         (["spam/my old mail 1.txt", "ham/notes from the club.txt"], False),
         (["A/5 21171", "STON/O2. 3101282", "ab12 cd34 ef56"], False),
@@ -105,6 +109,15 @@ def test_what_is_asked_of_words_stands_and_the_rest_suits_the_learner(cli, messa
 )
 def test_what_counts_as_text(values, is_text):
     assert are_phrases(values) == are_sentences(values, len(values)) == is_text
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_path"),
+    [("spam/{}.txt", True), ("spam mail {}.eml", True), ("site{}.org", False)],
+)
+def test_a_file_may_have_several_rows(pattern, is_path):
+    assert are_paths([pattern.format(i) for i in range(150)], 600) == is_path
+    assert not are_paths([pattern.format(i) for i in range(5)], 600)
 
 
 def test_long_answers_that_repeat_are_labels():

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mlcli.core.arrays import Bools, Floats, Longs
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
+from mlcli.core.sparse import Sparse
 from mlcli.core.threads import blocks, parallel_map
 
 _BLOCK_ROWS = 32_768
@@ -15,15 +16,21 @@ _FEW_COLUMNS = 100
 
 
 def row_hashes(
-    data: Dataset, columns: Sequence[int] | None = None, *, across_tables: bool = False
+    data: Dataset,
+    columns: Sequence[int] | None = None,
+    *,
+    across_tables: bool = False,
+    as_sparse: bool | None = None,
 ) -> Longs:
     """A string counts by its number in this table or, `across_tables`, by a checksum of its text.
 
-    Saved models hold these hashes, so the steps must stay exactly as they are.
+    Wide sparse data has quicker steps, with other results. `as_sparse` chooses the steps, however
+    the data is held. Saved models hold these hashes, so both must stay exactly as they are.
     """
     columns = range(len(data.attributes)) if columns is None else columns
     hashes = np.zeros(len(data), np.uint64)
-    if data.sparse is not None and len(columns) > _FEW_COLUMNS:
+    as_sparse = data.sparse is not None if as_sparse is None else as_sparse
+    if as_sparse and len(columns) > _FEW_COLUMNS:
         numeric = np.zeros(len(data.attributes), np.bool_)
         numeric[[index for index in columns if data.attributes[index].type == "numeric"]] = True
         hashes = _sums_of_cells(data, numeric)
@@ -60,12 +67,14 @@ def text_checksums(attribute: Attribute) -> Floats:
 
 
 def _sums_of_cells(data: Dataset, columns: Bools) -> NDArray[np.uint64]:
-    """For sparse data: each row's sum of a hash of every cell in `columns` that is not zero."""
-    assert data.sparse is not None
+    """Each row's sum of a hash of every cell in `columns` that is not zero."""
     table, listed = data.sparse, data.cell_rows()
 
     def sums(rows: slice) -> NDArray[np.uint64]:
-        matrix = table.take(listed[rows]).matrix(columns)
+        if table is None:
+            matrix = Sparse.of_dense(data.shared_cells[:, listed[rows]])
+        else:
+            matrix = table.take(listed[rows]).matrix(columns)
         mixed = np.fmin(matrix.values, np.inf).view(np.uint64)
         for salt in (np.uint64(0), matrix.indices.astype(np.uint64), np.uint64(0)):
             mixed = (mixed ^ (mixed >> 32) ^ salt) * np.uint64(0x9E3779B97F4A7C15)

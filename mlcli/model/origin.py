@@ -28,7 +28,8 @@ class Traces:
 
     `sketch` is the smallest `capacity` hashes of single rows, sorted: a sample that any order of
     the rows gives. `twins` is the share of rows that equal another, and `coincidence` estimates
-    the chance that two unrelated rows are equal. The defaults are all that format 1 vouches for.
+    the chance that two unrelated rows are equal. Later rows must be hashed as these were: as `sparse`
+    data or not, and with even very many texts `spelt` out or not. The defaults are format 1's.
     """
 
     sha256: str
@@ -36,6 +37,8 @@ class Traces:
     capacity: int = 512
     twins: float = 0.4
     coincidence: float = 1.0
+    sparse: bool = False
+    spelt: bool = True
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,9 @@ class Origin:
     @cached_property
     def sha256(self) -> str:
         known = self.training
-        return known.sha256 if isinstance(known, Traces) else _fingerprint(known)
+        if isinstance(known, Traces):
+            return known.sha256
+        return _fingerprint(known, sparse=known.sparse is not None, spelt=False)
 
     def traces(self) -> Traces:
         known = self.training
@@ -68,12 +73,14 @@ class Origin:
         known = self.training
         if isinstance(known, Dataset) and known.shares_cells(data):
             return int(np.isin(data.cell_rows(), known.cell_rows()).sum())
-        if len(data) == self.rows and _fingerprint(data) == self.sha256:
-            return self.rows
         traces = known if isinstance(known, Traces) else _traces(known, "", self.rows + 1)
+        if len(data) == self.rows and self.sha256 == _fingerprint(
+            data, sparse=traces.sparse, spelt=traces.spelt
+        ):
+            return self.rows
         if not len(traces.sketch):
             return 0
-        hashes = row_hashes(data, across_tables=True)
+        hashes = row_hashes(data, across_tables=True, as_sparse=traces.sparse)
         if len(traces.sketch) >= traces.capacity:
             hashes = hashes[hashes <= traces.sketch[-1]]
         found = traces.sketch.take(np.searchsorted(traces.sketch, hashes), mode="clip") == hashes
@@ -116,7 +123,8 @@ def _traces(data: Dataset, sha256: str, capacity: int) -> Traces:
         _coincidence(data.column(index, rows), attribute.is_number)
         for index, attribute in enumerate(data.attributes[:_SAMPLE_COLUMNS])
     )
-    return Traces(sha256, distinct[:capacity], capacity, twins, coincidence)
+    sparse = data.sparse is not None
+    return Traces(sha256, distinct[:capacity], capacity, twins, coincidence, sparse, spelt=False)
 
 
 def _coincidence(cells: Floats, is_number: bool) -> float:
@@ -131,7 +139,7 @@ def _coincidence(cells: Floats, is_number: bool) -> float:
     return float((equal + 1) / (pairs + 1))
 
 
-def _fingerprint(data: Dataset) -> str:
+def _fingerprint(data: Dataset, *, sparse: bool, spelt: bool) -> str:
     """A SHA-256 hash of the names, labels, cells and weights."""
     import hashlib
 
@@ -143,13 +151,13 @@ def _fingerprint(data: Dataset) -> str:
         return hashlib.sha256(np.ascontiguousarray(column, "<f8").data).digest()
 
     def values(attribute: Attribute) -> object:
-        if attribute.type != "string" or len(attribute.values) <= _MOST_SPELT_TEXTS:
+        if spelt or attribute.type != "string" or len(attribute.values) <= _MOST_SPELT_TEXTS:
             return attribute.values
         return hashlib.sha256(text_checksums(attribute).astype("<f8").data).hexdigest()
 
     columns = range(-1, len(data.attributes))
-    if data.sparse is not None:
-        digests = [digest(-1), row_hashes(data).astype("<i8").tobytes()]
+    if sparse:
+        digests = [digest(-1), row_hashes(data, as_sparse=True).astype("<i8").tobytes()]
     else:
         digests = parallel_map(digest, columns) if len(data) > 50_000 else [*map(digest, columns)]
     header = ascii([(each.name, each.type, values(each)) for each in data.attributes])

@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +26,21 @@ def test_a_released_model_opens_whole(name, gaps):
     now = answers(mlcli.load(SAVED / f"{name}.model"), gaps)
     assert now["spec"] == SPELT_OUT.get(name, then["spec"])
     np.testing.assert_allclose(now["output"], then["output"], atol=2e-9)
+
+
+@pytest.mark.parametrize("name", [*LEARNERS.places, *FILTERS.places])
+def test_every_saved_option_comes_back_exactly(name):
+    class Header(pickle.Unpickler):
+        def find_class(self, *_):
+            return lambda _version, header, *_: json.loads(header)
+
+    with (SAVED / f"{name}.model").open("rb") as file:
+        header = Header(file).load()
+    model = mlcli.load(SAVED / f"{name}.model")
+    steps = [*model.preparation.filters, model.learner]
+    for then, now in zip([*header["filters"], header["learner"]], steps, strict=True):
+        options = {key: now.options()[key] for key in then["options"]}
+        assert (now.name, json.loads(json.dumps(options))) == (then["name"], then["options"])
 
 
 def test_the_saved_impute_has_gaps_to_fill():

@@ -109,6 +109,10 @@ def _same_ranking(theirs: list[str], ours: list[str]) -> bool:
     )
 
 
+def _unsigned(lines: list[str]) -> list[str]:
+    return [re.sub(r"[-+' ]", "", line) for line in lines]
+
+
 def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
     if theirs == ours:
         return IDENTICAL
@@ -116,6 +120,8 @@ def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
         return UNEXPLAINED
     if _agree(theirs, ours, _LAST_DIGITS):
         return "last digits"
+    if case.words[0].endswith("PrincipalComponents") and _unsigned(theirs) == _unsigned(ours):
+        return "signs"
     if case.group == "Logistic":
         return _logistic(case, theirs, ours)
     if case.group.endswith("AttributeEval") and _same_ranking(theirs, ours):

@@ -88,7 +88,8 @@ class SelectAttributes(Job):
         plain = not (options["start"] or options.get("presence") or options["threshold"])
         counted = options["by"] not in ("cfs", "pca", "relief", "correlation")
         if not (plain and counted and options["missing"] == "spread"):
-            return [*lines, native("convert", self.source, "-", "-f", step.spec(), *target)]
+            fitted = ["-f", step.spec(), "--fit-on", self.source]
+            return [*lines, native("convert", self.source, "-", *fitted, *target)]
         top = ["--top", options["top"]] * (options["top"] not in ("auto", 0))
         by = ["--by", options["by"], "--cuts", "mdl"]
         return [*lines, native("rank", self.source, *by, *top, *target)]

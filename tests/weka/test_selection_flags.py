@@ -37,3 +37,9 @@ def test_a_saved_selection_prints_as_it_did(cli, flags):
 def test_what_is_not_implemented_is_refused_by_name(cli, line, problem):
     run = cli("weka", *shlex.split(line))
     assert run.status == 2 and problem in run.err
+
+
+def test_the_native_command_selects_the_same(cli):
+    line = cli("weka", "--explain", "CfsSubsetEval", "-i", "@iris", "-s", "BestFirst").out
+    out = cli(*shlex.split(line)[1:]).out
+    assert "petallength" in out and "petalwidth" in out and "sepal" not in out

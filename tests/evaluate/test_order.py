@@ -2,6 +2,7 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from mlcli.core import folds as dividing
 from mlcli.core.folds import folds, parts
 from mlcli.core.learner import Context
 from mlcli.learners.stopping import hold_out
+from mlcli.model.recipe import Recipe
 
 
 def timed(times):
@@ -138,3 +140,13 @@ def test_refusals(cli, series, tmp_path, command, cause):
     (tmp_path / "gap.csv").write_text("day,y\n2020-01-01,a\n,b\n2020-01-03,a\n")
     done = cli(*command.split())
     assert done.status and cause in done.err
+
+
+@pytest.mark.parametrize("step", ["words", "binarize", "pca", "balance:method=smote", "select"])
+def test_filters_keep_each_row_s_time(step):
+    rows = range(12)
+    columns = {"day": rows, "text": [f"on day {i} it rained hard" for i in rows]}
+    frame = pd.DataFrame(columns | {"y": [*"aab"] * 4})
+    data = mlcli.read(frame, ignore=() if step == "words" else "text").ordered_by("day")
+    _, ready = Recipe.parse("tree", step).pipeline.fit_filters(data, 1, False)
+    assert len(ready.order) == len(ready) and ready.order[:12].tolist() == list(rows)

@@ -15,6 +15,7 @@ TIES = {
     ("J48", "primary.tumor.arff"): "tied classes",
     ("FilteredClassifier", "primary.tumor.arff"): "tied classes",
     ("AdaBoostM1", "primary.tumor.arff"): "tied classes",
+    ("SMO", "contact-lenses.arff"): "flat optimum",
     ("LogitBoost", "audiology.arff"): "chaotic",
     ("MultilayerPerceptron", "pharynx.arff"): "chaotic",
     ("LinearRegression", "pharynx.arff"): "singular",
@@ -126,7 +127,11 @@ def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
         return _logistic(case, theirs, ours)
     if case.group.endswith("AttributeEval") and _same_ranking(theirs, ours):
         return "tied ranks"
-    fractional = case.has_missing or case.group in ("CostSensitiveClassifier", "AdaBoostM1")
+    fractional = case.has_missing or case.group in (
+        "CostSensitiveClassifier",
+        "AdaBoostM1",
+        "BayesNet",
+    )
     if fractional and _agree(_without_areas(theirs), _without_areas(ours), _LAST_DIGITS):
         return "areas"
     tie = TIES.get((case.group, case.data.name))

@@ -112,7 +112,8 @@ def answers_of(output: Floats) -> Floats:
 
 def as_shares(votes: Floats) -> Floats:
     """Each row of votes over its total. A row that every member rejects stays at zero."""
-    totals = votes.sum(axis=1, keepdims=True)
+    # Added from first to last, as WEKA does, since the last bits decide which rows tie.
+    totals = votes.cumsum(axis=1)[:, -1:]
     return np.asarray(votes / np.where(totals > 0, totals, 1))
 
 

@@ -12,7 +12,7 @@ from mlcli.core.learner import Context
 from mlcli.core.progress import tracked
 from mlcli.core.random_kernel import Random
 from mlcli.core.threads import parallel_stream
-from mlcli.learners.ensembles.ensemble import answers_of
+from mlcli.learners.ensembles.ensemble import answers_of, as_shares
 from mlcli.learners.ensembles.weka_samples import WeightedDraws, member_seeds
 from mlcli.learners.pipeline import Fitted
 
@@ -67,18 +67,13 @@ def bagged(bag: "Bag", data: Dataset, seed: int) -> tuple[tuple[Fitted, ...], tu
     return members, unseen
 
 
-def normalised(votes: Floats) -> Floats:
-    totals = votes.cumsum(axis=1)[:, -1:]
-    return np.asarray(votes / np.where(totals > 0, totals, 1))
-
-
 def pooled(outputs: Floats, rule: str) -> Floats:
     """Vote's answers, from those of `members x rows (x labels)`."""
     mean = np.asarray(sum(outputs) / len(outputs))
     if rule == "majority":
         votes = (outputs == outputs.max(axis=2, keepdims=True)).sum(axis=0)
         tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
-        winners = np.where(tied, normalised(mean).argmax(axis=1), votes.argmax(axis=1))
+        winners = np.where(tied, as_shares(mean).argmax(axis=1), votes.argmax(axis=1))
         return np.asarray(winners[:, None] == np.arange(mean.shape[1]), np.float64)
     if rule == "median":
         answers = np.sort(outputs, axis=0)[max(len(outputs) // 2 - 1, 0)]
@@ -89,7 +84,7 @@ def pooled(outputs: Floats, rule: str) -> Floats:
             "max": np.maximum,
         }
         answers = reduce(by_rule[rule], outputs) if rule in by_rule else mean
-    return np.asarray(answers) if mean.ndim == 1 else normalised(normalised(answers))
+    return np.asarray(answers) if mean.ndim == 1 else as_shares(as_shares(answers))
 
 
 def selection_folds(data: Dataset, count: int, seed: int) -> list[Fold]:

@@ -17,7 +17,7 @@ from mlcli.weka.scheme import (
     Value,
 )
 from mlcli.weka.setup import Setup, View
-from mlcli.weka.text import in_full, rounded
+from mlcli.weka.text import in_full
 
 _BASE = Holds("-W", "of", "ZeroR", several=True)
 
@@ -51,7 +51,7 @@ class _Range:
         """WEKA adds up the steps, so rounding may lose the last value."""
         value, step = self.low, (self.high - self.low) / (self.steps - 1) if self.steps > 1 else 0
         while value <= self.high:
-            yield rounded(round(value) if self.rounds else value, 4)
+            yield in_full(round(value) if self.rounds else value).removesuffix(".0")
             value += step or math.inf
 
     def __str__(self) -> str:

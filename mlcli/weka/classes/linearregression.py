@@ -29,7 +29,7 @@ def _analysis(regression: Regression, view: View) -> str:
         for column, name in column_names(regression.equations, view.schema)
         if regression.kept[column]
     ]
-    width = max(8, *(len(name) for _, name in column_names(regression.equations, view.schema)), 0)
+    width = max(map(len, ["Variable", *(name for name, _, _ in terms)]))
     lines = [f"{'Variable':<{width}}     Coefficient     SE of Coef        t-Stat"]
     for name, value, error in [*terms, ("const", intercept, analysis.errors[-1])]:
         cells = (value, error, value / error if error else math.inf)

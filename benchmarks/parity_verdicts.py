@@ -20,8 +20,6 @@ TIES = {
     ("MultilayerPerceptron", "pharynx.arff"): "chaotic",
     ("LinearRegression", "pharynx.arff"): "singular",
 }
-# Separable data on which the two Logistic optimisers end further apart than sampling noise.
-FAR_APART = {"labor.arff"}
 
 _NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:E-?\d+)?|-?Infinity)")
 _BY_CLASS = re.compile(r"(Weighted Avg\.| {13}) {4}[\d?]")
@@ -91,10 +89,7 @@ def _logistic(case: Case, theirs: list[str], ours: list[str]) -> str:
     unbounded = "-R" not in case.words or case.has_rare_class
     if unbounded and within_noise(theirs, ours):
         return "flat optimum"
-    training = [_between(lines, "Correctly", "Kappa") for lines in (theirs, ours)]
-    both_separate = training[0] == training[1] and training[0][1].split()[3] == "0"
-    known = unbounded and both_separate and case.data.name in FAR_APART
-    return "separable" if known else UNEXPLAINED
+    return UNEXPLAINED
 
 
 def _same_ranking(theirs: list[str], ours: list[str]) -> bool:

@@ -6,11 +6,7 @@ from mlcli.core.learner import Learner
 from mlcli.weka.costs import inline_matrix, matrix_text, read_matrix
 from mlcli.weka.declaration import Classifier, Holds
 from mlcli.weka.flags import Flags
-from mlcli.weka.scheme import (
-    Inert,
-    Options,
-    Refused,
-)
+from mlcli.weka.scheme import Inert, Options, Refused
 from mlcli.weka.setup import Setup, View
 
 

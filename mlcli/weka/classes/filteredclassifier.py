@@ -9,12 +9,7 @@ from mlcli.weka.declaration import Classifier, Holds
 from mlcli.weka.files import arff_header
 from mlcli.weka.filter_declaration import FilterSetup
 from mlcli.weka.flags import Flags
-from mlcli.weka.scheme import (
-    Flag,
-    Inert,
-    Options,
-    Value,
-)
+from mlcli.weka.scheme import Flag, Inert, Options, Value
 from mlcli.weka.setup import Setup, View
 
 _DEFAULT = "weka.filters.supervised.attribute.Discretize"

@@ -6,15 +6,7 @@ from mlcli.learners.knn.learner import Knn
 from mlcli.learners.knn.predictor import FittedKnn
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.flags import Flags
-from mlcli.weka.scheme import (
-    Fixed,
-    Inert,
-    Nested,
-    Options,
-    Part,
-    Switch,
-    Value,
-)
+from mlcli.weka.scheme import Fixed, Inert, Nested, Options, Part, Switch, Value
 from mlcli.weka.setup import View
 
 _DISTANCES = [

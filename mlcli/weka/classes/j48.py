@@ -9,13 +9,7 @@ from mlcli.learners.tree.outline import Outline, count_branches
 from mlcli.learners.tree.predictor import FittedTree
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.flags import Flags
-from mlcli.weka.scheme import (
-    Inert,
-    Options,
-    Switch,
-    Value,
-    same_value,
-)
+from mlcli.weka.scheme import Inert, Options, Switch, Value, same_value
 from mlcli.weka.setup import View
 from mlcli.weka.text import escaped
 from mlcli.weka.trees import branch_text, leaf_text, outcome_text

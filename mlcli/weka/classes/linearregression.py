@@ -5,12 +5,7 @@ import math
 from mlcli.core.learner import Learner
 from mlcli.learners.linear.least_squares import Regression
 from mlcli.weka.declaration import Classifier
-from mlcli.weka.scheme import (
-    Inert,
-    Switch,
-    Value,
-    as_double,
-)
+from mlcli.weka.scheme import Inert, Switch, Value, as_double
 from mlcli.weka.setup import View
 from mlcli.weka.tables import column_names
 from mlcli.weka.text import aligned, rounded

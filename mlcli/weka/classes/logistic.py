@@ -9,11 +9,7 @@ from mlcli.core.learner import Schema
 from mlcli.learners.linear.classifier import LinearClassifier
 from mlcli.learners.linear.logistic import Logistic
 from mlcli.weka.declaration import Classifier
-from mlcli.weka.scheme import (
-    Refused,
-    Value,
-    as_double,
-)
+from mlcli.weka.scheme import Refused, Value, as_double
 from mlcli.weka.setup import View
 from mlcli.weka.tables import column_names, table_row
 from mlcli.weka.text import in_full, rounded

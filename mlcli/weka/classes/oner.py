@@ -4,9 +4,7 @@ from mlcli.core.learner import Learner
 from mlcli.learners.oner import Rule
 from mlcli.weka.classes.zeror import zero_r_instead
 from mlcli.weka.declaration import Classifier
-from mlcli.weka.scheme import (
-    Value,
-)
+from mlcli.weka.scheme import Value
 from mlcli.weka.setup import View
 from mlcli.weka.text import in_full, rounded
 

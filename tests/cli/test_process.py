@@ -248,6 +248,7 @@ def uncompiled(tmp_path_factory):
         "train @cpu",
         "compare @iris --folds 2 --repeats 1 -l ripper -l part -l table",
         "train @cpu -l m5:rules=true,compat=weka",
+        "train @iris -l adaboost:members=3,base=ripper,base.compat=weka",
         "rank @iris",
     ],
 )

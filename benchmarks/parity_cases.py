@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from parity_filters import filter_lines
 
 import mlcli
 from mlcli.weka.flags import resolve, short_name
@@ -103,6 +104,7 @@ def cases(path: Path) -> Iterator[Case]:
     yield case("Instances DATA")
     lines = [line for line in FILTERS[:most] if len(data.attributes) > 2 or ".Remove " not in line]
     yield from (case(f"{line} -i DATA") for line in lines)
+    yield from map(case, filter_lines(data, most))
     if any(attribute.type == "string" for attribute in data.attributes):
         return
     yield from (case(f"{line} -i DATA") for line in SELECTING[:most])

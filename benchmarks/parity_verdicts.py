@@ -127,6 +127,7 @@ def judge(case: Case, theirs: list[str], ours: list[str]) -> str:
         "AdaBoostM1",
         "BayesNet",
     )
+    fractional |= any("NaiveBayesMultinomial" in word for word in case.words[1:])
     if fractional and _agree(_without_areas(theirs), _without_areas(ours), _LAST_DIGITS):
         return "areas"
     tie = TIES.get((case.group, case.data.name))

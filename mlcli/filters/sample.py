@@ -8,7 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Bools, Ints, row_numbers
 from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import UsageError
+from mlcli.core.errors import UsageError, listing
 from mlcli.core.filter import RowFilter
 from mlcli.core.folds import group_numbers
 from mlcli.core.limits import check_cells
@@ -108,8 +108,13 @@ class Drop(RowFilter):
         return listed[0]
 
     def dropped_labels(self, data: Dataset) -> Bools:
-        values = data.attributes[self.position(data)].values
-        listed = listed_columns(values, self.labels, counted=data.reading.counted)
+        attribute = data.attributes[self.position(data)]
+        values = attribute.values
+        try:
+            listed = listed_columns(values, self.labels, counted=data.reading.counted)
+        except UsageError:
+            problem = f"{self.labels!r} is not among the {len(values)} labels of {attribute.name!r}"
+            raise UsageError(f"{problem}: {listing(values)}") from None
         return np.asarray(np.isin(np.arange(len(values)), listed) != self.invert)
 
     def _dropped(self, data: Dataset) -> Bools:

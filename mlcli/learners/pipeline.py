@@ -158,7 +158,9 @@ class Pipeline:
 
         for step in steps():
             filters.append(step)
-            data = step.training_rows(data, seed)
+            if (rows := step.training_rows(data, seed)) is not data and not len(rows.labelled()):
+                raise data.error(f"{step.spec()} leaves no rows to learn from")
+            data = rows
             transforms.append(step.fit(data))
             data = transforms[-1].apply(data)
             if data.class_index is None or data.class_attribute != target:

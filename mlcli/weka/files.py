@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from typing import BinaryIO
 
-from mlcli.core.attribute import Attribute
+from mlcli.core.attribute import Attribute, numeric_attributes
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.io.options import Format, ReadOptions
@@ -28,8 +29,28 @@ def marked(data: Dataset, **facts: bool) -> Dataset:
     return twin
 
 
+def read_libsvm(source: str, width: int = 0) -> Dataset:
+    """Under WEKA's names, with a numeric class, and with `width` columns if that is given."""
+    from mlcli.io import libsvm_reader
+    from mlcli.io.source import load
+
+    like = numeric_attributes(f"x{number}" for number in range(1, width))
+    options = ReadOptions(task="regression", like=tuple(like))
+    data = libsvm_reader.read_libsvm(load(source, None), options, PurePath(source).name)
+    # WEKA takes no index 0, so a file that has one keeps the native names.
+    if data.names[0] != "x0":
+        names = [*(f"att_{number}" for number in range(1, len(data.attributes))), "class"]
+        data = data.with_columns(numeric_attributes(names), data.stored, None)
+    return marked(data, sparse_rows=True)
+
+
 def read_data(source: str, class_column: str | None, options: ReadOptions = AS_WEKA) -> Dataset:
-    data = marked(read(source, options), counted=True)
+    like = options.like
+    if source.endswith(".libsvm") and (not like or like[0].name == "att_1"):
+        data = read_libsvm(source, len(like))
+    else:
+        data = read(source, options)
+    data = marked(data, counted=True)
     if class_column is not None and (class_column.isdecimal() or class_column in ("first", "last")):
         class_column = by_position(class_column, data.names)
     return data.with_class(class_column)

@@ -126,9 +126,13 @@ class FilterSetup:
     def words(self) -> list[str]:
         """The flags as WEKA lists them, defaults and all."""
         options = {**self.options, "seed": self.seed}
-        members = self.held if "-F" in self.kind.arguments else ()
-        words = [word for each in members for word in ("-F", each.command())]
-        return words + [word for flag in self.kind.all_flags for word in flag.spell(options)]
+        own, common = (
+            [word for flag in flags for word in flag.spell(options)]
+            for flags in (self.kind.flags, _COMMON)
+        )
+        if self.held and "-F" in self.kind.arguments:
+            return common + [word for each in self.held for word in ("-F", each.command())] + own
+        return own + common
 
     def command(self) -> str:
         return f"{self.kind.name} {join_words(self.words())}"

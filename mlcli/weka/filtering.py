@@ -73,15 +73,9 @@ class Filtering(Job):
         options = [word for step in self.setup.steps for word in ("-f", step.spec())]
         options += ["-c", self.flags.given["-c"]] if "-c" in self.flags else []
         if self.flags.owner == "StratifiedRemoveFolds":
-            yield native(
-                "split",
-                self.sources[0],
-                "--folds",
-                self.flags.number("-N", 10),
-                *options,
-                "-o",
-                "part",
-            )
+            folds = "--folds", self.flags.number("-N", 10)
+            yield native("split", self.sources[0], *folds, *options, "-o", "part")
+        if self.setup.kind.only_alone is True:
             return
         options += ["--to", "sparse-arff"] * (self.flags.owner == "NonSparseToSparse")
         fitted = [[], ["--fit-on", self.sources[0]]]

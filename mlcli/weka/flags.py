@@ -43,13 +43,17 @@ def resolve(name: str, known: Iterable[str], kind: str = "class") -> str:
     return found[0]
 
 
+def unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda match: _UNESCAPED.get(match[1], match[0]), text)
+
+
 def split_words(text: str) -> list[str]:
     """A command that is the value of a flag. Double quotes and backslashes nest further ones."""
     words = []
     for quoted, bare, unclosed in _WORD.findall(text):
         if unclosed:
             raise UsageError(f"a quote is not closed in {text!r}")
-        words.append(bare or re.sub(r"\\(.)", lambda m: _UNESCAPED.get(m[1], m[0]), quoted))
+        words.append(bare or unescaped(quoted))
     if not words:
         raise UsageError("a flag needs the name of a class, but its value is empty")
     return words

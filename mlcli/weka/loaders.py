@@ -8,15 +8,22 @@ from pathlib import Path
 import numpy as np
 
 from mlcli.core.arrays import Floats
-from mlcli.core.attribute import Attribute, numeric_attributes
+from mlcli.core.attribute import Attribute
 from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import DataError, UsageError
 from mlcli.filters.nominal import in_order_met, recoded
 from mlcli.io import limits
 from mlcli.io.arff_header import DEFAULT_DATE_FORMAT
-from mlcli.io.options import ReadOptions
-from mlcli.weka.files import AS_WEKA, arff_output, file_and_flags, marked, read_data, separator_of
+from mlcli.io.numbers import PLAIN
+from mlcli.weka.files import (
+    AS_WEKA,
+    arff_output,
+    file_and_flags,
+    read_data,
+    read_libsvm,
+    separator_of,
+)
 from mlcli.weka.filters import range_text
 from mlcli.weka.flags import Flags
 from mlcli.weka.job import Job, Output, native
@@ -61,7 +68,9 @@ class CsvLoader(Job):
         columns = list(zip(data.attributes, data.cells, strict=True))
         if "-H" in self.flags:
             columns = [_headerless(number, *each) for number, each in enumerate(columns, 1)]
-        for index in data.listed(self.flags.given.get("-S", "")):
+        mixed = {index for index, each in enumerate(columns) if _turns_to_text(*each)}
+        mixed -= set(listed_columns(data.names, *self.options.nominal))
+        for index in mixed.union(data.listed(self.flags.given.get("-S", ""))):
             columns[index] = replace(columns[index][0], type="string"), columns[index][1]
         for index in data.listed(self.flags.given.get("-D", "")):
             pattern = self.flags.given.get("-format", DEFAULT_DATE_FORMAT)
@@ -84,6 +93,14 @@ class CsvLoader(Job):
             if flag in self.flags
         ]
         return [*lacking, native("convert", self.source, "converted.arff", *words)]
+
+
+def _turns_to_text(attribute: Attribute, cells: Floats) -> bool:
+    """WEKA makes a string attribute of a column that starts with a number and then has words."""
+    if not attribute.is_nominal or np.isnan(cells).all():
+        return False
+    first, is_number = attribute.values[int(cells[np.isnan(cells).argmin()])], PLAIN["."].fullmatch
+    return bool(is_number(first)) and not all(map(is_number, attribute.values))
 
 
 def _headerless(number: int, old: Attribute, cells: Floats) -> tuple[Attribute, Floats]:
@@ -122,16 +139,7 @@ class LibsvmLoader(Job):
         self.source, _ = file_and_flags(name, words, {})
 
     def run(self) -> Output:
-        from mlcli.io.libsvm_reader import read_libsvm
-        from mlcli.io.source import load
-
-        options = ReadOptions(task="regression")
-        data = read_libsvm(load(self.source, None), options, Path(self.source).name)
-        if data.names[0] == "x0":
-            raise data.error("WEKA's indices start at 1, but this file has the index 0")
-        names = [*(f"att_{number}" for number in range(1, len(data.attributes))), "class"]
-        renamed = data.with_columns(numeric_attributes(names), data.stored, None)
-        return arff_output([marked(renamed, sparse_rows=True)], gap="")
+        return arff_output([read_libsvm(self.source)], gap="")
 
     def explain(self) -> list[str]:
         return [native("convert", self.source, "converted.arff")]

@@ -9,7 +9,7 @@ from mlcli.filters.words import Words
 from mlcli.weka.files import marked
 from mlcli.weka.filter_classes.ranges import INVERT, Range, Text, numbers
 from mlcli.weka.filter_declaration import Batch, FilterSetup, WekaFilter, through_steps
-from mlcli.weka.flags import Flags
+from mlcli.weka.flags import Flags, unescaped
 from mlcli.weka.scheme import Flag, Inert, Nested, Options, Part, Refused, Switch, Value
 from mlcli.weka.text import in_full
 
@@ -25,6 +25,8 @@ class _Delimiters(Flag):
     controls: tuple[str, ...] = ("delimiters",)
 
     def read(self, text: str, flags: Flags) -> Options:
+        # WEKA reads the backslashes once more, so scripts work at either depth of quoting.
+        text = unescaped(text)
         if text in ("", _USUAL):
             return {}
         # An option's value loses its outer blanks, and a comma could end it.

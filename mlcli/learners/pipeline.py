@@ -139,6 +139,8 @@ class Pipeline:
         chain, ready = self.fit_filters(data, context.seed)
         learner = self.learner.for_task(ready.task)
         learner.check(ready)
+        if context.validation is not None:
+            context = replace(context, validation=chain.filtered(context.validation))
         return Fitted(chain, learner, learner.fit(ready, context))
 
     def fit_filters(self, data: Dataset, seed: int, literal: bool = False) -> tuple[Chain, Dataset]:

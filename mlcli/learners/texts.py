@@ -27,19 +27,19 @@ def steps_for_strings(data: Dataset, learner: Learner, *, quietly: bool = False)
     notes = []
     if others:
         found = f"{_names(data, others)} holds names, codes or paths, not sentences"
-        asking = f"-f 'words:columns={_listed(data, others[:1])}'"
+        asking = f"-f 'words:columns={column_list(data, others[:1])}'"
         if len(others) == len(data.feature_indices):
             raise data.error(
                 f"{found}, and there is nothing else for {learner.name} to learn from; "
                 f"read it as labels with --nominal, or count its words with {asking}"
             )
         notes.append(f"{found}, so it is left out; to count its words, give {asking}")
-        steps.append(Remove(_listed(data, others)))
+        steps.append(Remove(column_list(data, others)))
     if texts:
         # Without a list, `words` would also take labels that look like sentences.
         words = Words().suiting(learner.word_options())
         if words.text_columns(data) != texts:
-            words = words.with_options({"columns": _listed(data, texts, after=others)})
+            words = words.with_options({"columns": column_list(data, texts, after=others)})
         notes.append(f"{_names(data, texts)} is text, so {learner.name} gets its words")
         steps.append(words)
     for line in [] if quietly else notes:
@@ -51,7 +51,7 @@ def _names(data: Dataset, columns: list[int]) -> str:
     return "each of " * (len(columns) > 1) + listing(repr(data.names[i]) for i in columns)
 
 
-def _listed(data: Dataset, columns: list[int], after: Sequence[int] = ()) -> str:
+def column_list(data: Dataset, columns: list[int], after: Sequence[int] = ()) -> str:
     """Names for a `columns` option. A comma or a blank would break one, so it gets its number.
 
     Numbers count the file's columns, until those in `after` have been removed.

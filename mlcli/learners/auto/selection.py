@@ -1,11 +1,15 @@
 """Greedy ensemble selection (Caruana and others, 2004), by the squared loss of held-out answers."""
 
+import math
+
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Bools, Floats
 from mlcli.core.dataset import Dataset
 
 _STEPS = 25
+_FAR_BEHIND = 1.5
+_SURE_DEVIATIONS = 3
 
 
 def errors_of(output: Floats, data: Dataset) -> Floats:
@@ -21,19 +25,25 @@ def errors_of(output: Floats, data: Dataset) -> Floats:
     return np.asarray(errors * np.sqrt(data.weights / data.weights.sum())[:, None]).ravel()
 
 
-def blend_weights(errors: Floats) -> Floats:
-    """A weight for each candidate's row of `errors`, summing to 1.
+def far_behind(outputs: list[Floats], tested: Dataset) -> Bools:
+    """Which candidates lose half as much again as the best, by more than chance explains."""
+    errors = np.array([errors_of(output, tested) for output in outputs])
+    losses = (errors.reshape(len(outputs), len(tested), -1) ** 2).sum(axis=2)
+    excess = losses - _FAR_BEHIND * losses[losses.sum(axis=1).argmin()]
+    chance = _SURE_DEVIATIONS * excess.std(axis=1) * math.sqrt(len(tested))
+    return np.asarray(excess.sum(axis=1) > chance)
+
+
+def blend_weights(errors: Floats, rows: int) -> Floats:
+    """A weight for each candidate's line of `errors`, summing to 1.
 
     Each step adds the candidate, perhaps again, that most lowers the loss of the plain mean.
+    The fewer the `rows`, the more a penalty on large weights spreads them out.
     """
     products = errors @ errors.T
-    counts, best, least = np.zeros(len(errors)), np.zeros(len(errors)), np.inf
-    for step in range(1, _STEPS + 1):
+    products += np.eye(len(errors)) * products.diagonal().min() / (2 * math.sqrt(rows))
+    counts = np.zeros(len(errors))
+    for _ in range(_STEPS):
         # The loss of a mean is a quadratic form in the counts, so no step reads the rows.
-        losses = (
-            counts @ products @ counts + 2 * products @ counts + products.diagonal()
-        ) / step**2
-        counts[losses.argmin()] += 1
-        if losses.min() < least * (1 - 1e-9):
-            best, least = counts / step, losses.min()
-    return best
+        counts[(2 * products @ counts + products.diagonal()).argmin()] += 1
+    return counts / _STEPS

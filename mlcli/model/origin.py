@@ -1,7 +1,7 @@
 """Where a model came from, and whether rows that it is tested on came from there too."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -63,7 +63,15 @@ class Origin:
 
     def traces(self) -> Traces:
         known = self.training
-        return known if isinstance(known, Traces) else _traces(known, self.sha256, _SAVED_HASHES)
+        if isinstance(known, Traces):
+            return known
+        sketch = self._all_traces.sketch[:_SAVED_HASHES]
+        return replace(self._all_traces, sha256=self.sha256, sketch=sketch, capacity=_SAVED_HASHES)
+
+    @cached_property
+    def _all_traces(self) -> Traces:
+        known = self.training
+        return known if isinstance(known, Traces) else _traces(known, "", self.rows + 1)
 
     def trained_rows(self, data: Dataset) -> int:
         """How many rows of aligned `data` are training rows; 0 if chance explains the matches.
@@ -73,7 +81,7 @@ class Origin:
         known = self.training
         if isinstance(known, Dataset) and known.shares_cells(data):
             return int(np.isin(data.cell_rows(), known.cell_rows()).sum())
-        traces = known if isinstance(known, Traces) else _traces(known, "", self.rows + 1)
+        traces = self._all_traces
         if len(data) == self.rows and self.sha256 == _fingerprint(
             data, sparse=traces.sparse, spelt=traces.spelt
         ):

@@ -38,7 +38,7 @@ class PartialTree:
     splitter: object
     min_leaf: cython.double
     path = cython.declare(list, visibility="readonly")
-    # For each node on the path, the children that wait to be expanded, with their rows.
+    # For each node on the path, the children that wait to be expanded, with their rows and entropy.
     waiting: list  # type: ignore[type-arg]
 
     def __init__(self, problem: Any, growth: Any, splitter: Any, rows: Any, weights: Any) -> None:
@@ -54,7 +54,7 @@ class PartialTree:
         self._expand(0, 0, self.rows.top)
         while self.path:
             if self.waiting[len(self.path) - 1]:
-                node, start, end = self._purest(self.waiting[len(self.path) - 1])
+                node, start, end, _ = self._purest(self.waiting[len(self.path) - 1])
                 self._expand(node, start, end)
             elif is_better_as_leaf(self):
                 node = self.path.pop()
@@ -92,31 +92,36 @@ class PartialTree:
             stacked = rows.group_end[group]
             tree.tally(tree.first[node] + group, rows, start, rows.top)
             if self.min_leaf - tree.weight[tree.first[node] + group] < EPSILON:
-                children.append((tree.first[node] + group, start, rows.top))
+                child = tree.first[node] + group
+                children.append((child, start, rows.top, self._entropy(child)))
         self.path.append(node)
         self.waiting.append(children)
 
     @cython.cfunc
     def _purest(self, children: list) -> Any:  # type: ignore[type-arg]
         """Take out the child with the least class entropy, the first of equals."""
-        tree: Draft = self.tree
         least: cython.double = 1e300
         chosen: cython.Py_ssize_t = 0
         place: cython.Py_ssize_t
-        i: cython.Py_ssize_t
-        node: cython.int
         bits: cython.double
-        share: cython.double
         for place in range(len(children)):
-            node, bits = children[place][0], 0
-            for i in range(tree.tally_start[node], tree.tally_start[node] + tree.tally_size[node]):
-                share = tree.tally_weight[i] / tree.weight[node]
-                bits -= share * log(share) / log(2)
+            bits = children[place][3]
             if bits < EPSILON:
                 return children.pop(place)
             if least - bits > EPSILON:
                 least, chosen = bits, place
         return children.pop(chosen)
+
+    @cython.cfunc
+    def _entropy(self, node: cython.int) -> cython.double:
+        tree: Draft = self.tree
+        bits: cython.double = 0
+        share: cython.double
+        i: cython.Py_ssize_t
+        for i in range(tree.tally_start[node], tree.tally_start[node] + tree.tally_size[node]):
+            share = tree.tally_weight[i] / tree.weight[node]
+            bits -= share * log(share) / log(2)
+        return bits
 
     def children(self, node: cython.int) -> Any:
         first: cython.int = self.tree.first[node]

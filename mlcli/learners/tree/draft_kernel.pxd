@@ -27,5 +27,6 @@ cdef class Draft:
     cdef int branch_out(self, int node, Partition rows, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     cdef void copy_test(self, int source, int node) noexcept nogil
     cdef double count(self, Partition rows, Py_ssize_t start, Py_ssize_t end) noexcept nogil
+    cdef double _count_two(self, Partition rows, Py_ssize_t start, Py_ssize_t end) noexcept nogil
     cdef int tally(self, int node, Partition rows, Py_ssize_t start, Py_ssize_t end) except -1 nogil
     cdef bint _average(self, int node, Partition rows, Py_ssize_t start, Py_ssize_t end) noexcept nogil

@@ -171,6 +171,8 @@ class Draft:
         weight: cython.double
         for i in range(self.present):
             self.class_weight[self.labels[i]] = 0
+        if self.classes == 2:
+            return self._count_two(rows, start, end)
         while start < end:
             # Classes are fetched by themselves, so that their cache misses overlap.
             count = min(end - start, self.fetched.shape[0])
@@ -185,6 +187,24 @@ class Draft:
                 total += weight
             start += count
         self.present = present
+        return total
+
+    def _count_two(
+        self, rows: Partition, start: cython.Py_ssize_t, end: cython.Py_ssize_t
+    ) -> cython.double:
+        """`count` for two classes, whose sums can stay in registers."""
+        total: cython.double = 0
+        first: cython.double = 0
+        second: cython.double = 0
+        amount: cython.double
+        i: cython.Py_ssize_t
+        for i in range(start, end):
+            amount = rows.weights[i] * self.target[rows.rows[i]]
+            first, second = first + (rows.weights[i] - amount), second + amount
+            total += rows.weights[i]
+        self.class_weight[0], self.class_weight[1] = first, second
+        self.labels[0], self.labels[1] = first == 0, 1
+        self.present = cython.cast(cython.int, first > 0) + cython.cast(cython.int, second > 0)
         return total
 
     def tally(

@@ -50,6 +50,8 @@ class NodeRows:
         present: cython.int = 0
         i: cython.int
         actual: cython.int
+        first: cython.double = 0
+        second: cython.double = 0
         for i in range(size):
             self.label[i] = cython.cast(cython.int, self.target[self.row[i]])
         for i in range(size):
@@ -59,8 +61,15 @@ class NodeRows:
                 self.totals[present] = 0
                 present += 1
             self.label[i] = self.label_of_class[actual]
-        for i in range(size):
-            self.totals[self.label[i]] += self.weight[i]
+        if present == 2:
+            # Sums in memory would each wait for the one before.
+            for i in range(size):
+                first += self.weight[i] * (1 - self.label[i])
+                second += self.weight[i] * self.label[i]
+            self.totals[0], self.totals[1] = first, second
+        else:
+            for i in range(size):
+                self.totals[self.label[i]] += self.weight[i]
         for i in range(present):
             self.label_of_class[self.class_of_label[i]] = -1
         self.present = present

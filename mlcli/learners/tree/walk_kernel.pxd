@@ -20,6 +20,9 @@ cdef class Walker:
     cdef double[::1] end_shares, fork_shares
     # How far `_run_ahead` has taken each row, and those that are still moving.
     cdef int[::1] ahead, party, party_node, party_row, goes_on
+    cdef bint is_packed
+    cdef double[::1] packed_cut
+    cdef int[::1] packed_whole
     cdef int[::1] sole_label
     cdef double[::1] sole_share
 
@@ -29,6 +32,7 @@ cdef class Walker:
     cdef void spread_row(self, int row, bint present) noexcept nogil
     cdef double tally(self, int node, Py_ssize_t label) noexcept nogil
     cdef void _run_ahead(self, Py_ssize_t start) noexcept nogil
+    cdef void _pack(self) noexcept nogil
     cdef void _step(self, int moving) noexcept nogil
     cdef void _read_pure_leaves(self, Py_ssize_t count) noexcept nogil
     cdef inline int _reach(self, int row, int node) noexcept nogil

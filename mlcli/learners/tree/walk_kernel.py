@@ -7,6 +7,7 @@ import cython
 import numpy as np
 
 MISSING = cython.declare(cython.int, -1)
+NO_CUT = cython.declare(cython.double, np.inf)
 PARTY = cython.declare(cython.int, 256)
 # How far a party goes before the rows that have stopped are dropped from it.
 LEVELS = cython.declare(cython.int, 4)
@@ -36,6 +37,8 @@ class Walker:
         self.ahead, self.sole_label = np.empty((2, PARTY), np.int32)
         self.party, self.party_node, self.party_row, self.goes_on = np.empty((4, PARTY), np.int32)
         self.sole_share = np.empty(PARTY)
+        packed = np.empty(2 * len(nodes.attribute))
+        self.packed_cut, self.packed_whole = packed, packed.view(np.int32)
         self.ends, self.forks = np.empty((2, len(nodes.attribute)), np.int32)
         self.end_shares, self.fork_shares = np.empty((2, len(nodes.attribute)))
 
@@ -79,11 +82,13 @@ class Walker:
         member: cython.int
         node: cython.int
         row: cython.int
+        if start == 0:
+            self._pack()
         for i in range(moving):
             self.ahead[i], self.party[i], self.party_node[i] = 0, i, 0
             self.party_row[i] = self.rows[start + i]
         while moving and self.attribute[0] >= 0:
-            for i in range(LEVELS if self.only_thresholds else 1):
+            for i in range(LEVELS if self.is_packed else 1):
                 self._step(moving)
             still = 0
             for i in range(moving):
@@ -94,22 +99,35 @@ class Walker:
                 still += goes_on
             moving = still
 
+    def _pack(self) -> None:
+        """For many rows, put each node's cut, attribute and first child in one line of the cache.
+
+        A leaf leads to itself.
+        """
+        size: cython.Py_ssize_t = self.attribute.shape[0]
+        node: cython.Py_ssize_t
+        inner: cython.int
+        self.is_packed = self.only_thresholds and 8 * self.rows.shape[0] > size
+        for node in range(size if self.is_packed else 0):
+            inner = self.attribute[node] >= 0
+            self.packed_cut[2 * node] = self.cut[node] if inner else NO_CUT
+            self.packed_whole[4 * node + 2] = max(self.attribute[node], 0)
+            self.packed_whole[4 * node + 3] = node + inner * (self.first[node] - node)
+
     def _step(self, moving: cython.int) -> None:
         """Move the party a level down. No store's place depends on a node, so no load waits."""
         i: cython.int
         node: cython.int
-        tested: cython.int
         child: cython.int
-        moves: cython.int
+        at: cython.Py_ssize_t
         value: cython.double
-        if self.only_thresholds:
+        if self.is_packed:
             for i in range(moving):
-                node = self.party_node[i]
-                tested = self.attribute[node]
-                value = self.cells[max(tested, 0), self.party_row[i]]
-                child = self.first[node] + cython.cast(cython.int, value > self.cut[node])
-                moves = cython.cast(cython.int, tested >= 0) & (value == value)
-                self.party_node[i], self.goes_on[i] = node + moves * (child - node), moves
+                at = node = self.party_node[i]
+                value = self.cells[self.packed_whole[4 * at + 2], self.party_row[i]]
+                child = self.packed_whole[4 * at + 3] + (value > self.packed_cut[2 * at])
+                child = child if value == value else node
+                self.party_node[i], self.goes_on[i] = child, child != node
             return
         for i in range(moving):
             node = self.party_node[i]

@@ -28,7 +28,7 @@ def naive_bayes(_: Learner, bayes: NaiveBayes, view: View) -> str:
         }
         blocks[index] = [(k, [rounded(n, 4) for n in v.tolist()]) for k, v in figures.items()]
     widths = [*map(len, labels), *map(len, priors)]
-    widths.append(room(np.maximum(np.abs(gaussians.means), gaussians.deviations).flat))
+    widths.append(room(np.maximum(np.abs(gaussians.means), gaussians.precisions).flat))
     for at, index in enumerate(slots.attributes.tolist()):
         counts = bayes.counts[:, slots.declared(at)] + bayes.smoothing
         totals = counts.sum(1) if bayes.totals is None else bayes.totals[:, at]

@@ -16,7 +16,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 import mlcli
+from mlcli.filters.catalogue import FILTERS
 from mlcli.learners.catalogue import LEARNERS
 from mlcli.learners.tree.predictor import FittedTree
 from mlcli.model.file import checksum_of, model_bytes, reduce_model
@@ -26,8 +29,16 @@ ODD_VALUES = [None, True, False, -1, 0, 1, 2, 3, 7, 10**6, 2**31, 2**63, -0.5, 0
 ODD_VALUES += ["nominal", "string", "date", "numeric", "edit", "cosine", [], {}, float("nan")]
 ODD_BYTES = [struct.pack("<i", n) for n in (-2, -1, 0, 1, 2, 5, 40, 2**31 - 1, -(2**31))]
 ODD_BYTES += [struct.pack("<d", x) for x in (-1, 0, 0.5, 1, 3, 99, 1e300, 5e-324, 1e400, 1e400 * 0)]
-FILTERS = ["normalize", "standardize", "binarize", "impute", "discretize", "select:top=2"]
-FILTERS += ["remove:columns=1", "nominal:columns=2", "words:columns=1"]
+OPTIONS = {"forest": "trees=2", "boost": "trees=3", "mlp": "hidden=3x2,epochs=3"}
+OPTIONS |= dict.fromkeys(("bag", "adaboost", "additive"), "members=2") | {"auto": "effort=0.1"}
+OPTIONS |= dict.fromkeys(("remove", "keep", "words"), "columns=1")
+OPTIONS |= {"nominal": "columns=2", "select": "top=2"}
+LEARNER_VARIANTS = ["knn:metric=edit", "knn:metric=cosine", "knn:k=3,compat=weka"]
+LEARNER_VARIANTS += ["linear:degree=2", "linear:lasso=1", "logistic:lasso=1", "bayes:compat=weka"]
+LEARNER_VARIANTS += ["tree:binary=true,missing=branch", "mlp:hidden=2,epochs=3,compat=weka"]
+LEARNER_VARIANTS += ["svm:kernel=linear", "svm:kernel=rbf", "svm:kernel=poly,compat=weka"]
+LEARNER_VARIANTS += ["table:unmatched=nearest", "m5:rules=true,min_leaf=2,prune=false"]
+FILTER_VARIANTS = ["words:ngrams=2,value=tfidf,length=mean", "words:compat=weka"]
 
 
 class Forged:
@@ -38,20 +49,48 @@ class Forged:
         return mlcli.restore, self.arguments
 
 
-def examples():
-    specs = [name for name in LEARNERS.places if name != "forest"]
-    specs += ["forest:trees=2", "knn:metric=edit", "knn:metric=cosine", "linear:degree=2"]
-    specs += ["tree:binary=true,missing=branch", "knn:k=3,compat=weka", "bayes:compat=weka"]
-    specs += ["svm:kernel=linear", "svm:kernel=poly,compat=weka"]
-    specs += ["table:unmatched=nearest", "m5:rules=true,min_leaf=2,prune=false"]
-    recipes = [(spec, []) for spec in specs] + [("tree", [each]) for each in FILTERS]
-    for name, target in ("@weather-numeric", "last"), ("@weather-numeric", 2), ("@iris", "last"):
-        data = mlcli.read(name, class_column=target)
-        for learner, filters in recipes:
+def tables(folder):
+    """Labels and numbers to predict, from dense, text and sparse columns."""
+    yield mlcli.read("@weather-numeric")
+    yield mlcli.read("@weather-numeric", class_column=2)
+    yield mlcli.read("@iris").take(np.arange(0, 150, 5, dtype=np.int32))
+    numbers = "".join(f"@attribute a{j} numeric\n" for j in range(500))
+    files = {
+        "text": (
+            "@attribute t string\n@attribute n numeric\n",
+            [f"'see the {'abc'[i % 3]} word {'pqrst'[i % 5]}',{i % 7},{i % 3}" for i in range(24)],
+        ),
+        "sparse": (
+            f"@attribute k {{u,v}}\n{numbers}",
+            [f"{{0 {'uv'[i % 2]},{1 + i % 3} 1,{9 + i} 2,501 {i % 3}}}" for i in range(24)],
+        ),
+    }
+    for name, (header, rows) in files.items():
+        for kind in "{0,1,2}", "numeric":
+            path = folder / f"{name}.arff"
+            path.write_text(f"@relation r\n{header}@attribute y {kind}\n@data\n" + "\n".join(rows))
+            yield mlcli.read(path, task="regression" if kind == "numeric" else None)
+            path.unlink()
+
+
+def examples(folder):
+    """Each learner, filter and variant, on each of the tables that it takes."""
+    learners, filters = (
+        [f"{name}:{OPTIONS[name]}" if name in OPTIONS else name for name in catalogue.places]
+        for catalogue in (LEARNERS, FILTERS)
+    )
+    recipes = [(spec, ()) for spec in learners + LEARNER_VARIANTS]
+    recipes += [("tree", (spec,)) for spec in filters + FILTER_VARIANTS]
+    unused = dict.fromkeys(recipes)
+    for data in tables(folder):
+        for learner, steps in recipes:
             try:
-                yield mlcli.train(data, learner, filters=filters), data
-            except mlcli.MlcliError:
-                continue
+                yield mlcli.train(data, learner, filters=list(steps)), data
+                unused.pop((learner, steps), None)
+            except mlcli.MlcliError as refusal:
+                if (learner, steps) in unused:
+                    unused[learner, steps] = str(refusal)
+    assert not unused, f"no table suits these, so give them OPTIONS: {unused}"
 
 
 def damage_header(node, chance):
@@ -112,10 +151,10 @@ def main(seconds, seed):
     # The loader turns any exception into a refusal, and some kernels cannot raise at all.
     strays = []
     sys.unraisablehook = lambda unraisable: strays.append(unraisable.exc_value)
-    chance, models = random.Random(seed), list(examples())
+    path = Path(tempfile.mkdtemp()) / "fuzzed.model"
+    chance, models = random.Random(seed), list(examples(path.parent))
     cases = loaded = 0
     deadline = time.monotonic() + seconds
-    path = Path(tempfile.mkdtemp()) / "fuzzed.model"
     while time.monotonic() < deadline:
         model, data = chance.choice(models)
         path.write_bytes(damaged(model, chance))
@@ -136,7 +175,7 @@ def main(seconds, seed):
             raise
     path.unlink()
     path.parent.rmdir()
-    print(f"model loader: {cases:,} cases, {loaded:,} loaded and were used, no failure")
+    print(f"model loader: {cases:,} cases of {len(models)} models, {loaded:,} loaded and were used, no failure")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from mlcli.core.errors import require
 from mlcli.core.learner import LossCurve, Predictor, Schema
 from mlcli.learners.inputs import TargetScale
 from mlcli.learners.mlp.layer_kernel import ACTIVATIONS
+from mlcli.learners.mlp.reasons import reasons, telling_words
 from mlcli.learners.mlp.row_kernel import RowNetwork
 from mlcli.learners.mlp.rows import InputCoding
 from mlcli.learners.mlp.shape import MAX_HIDDEN_LAYERS, Shape
@@ -69,6 +70,9 @@ class Network(Predictor):
         each_block(work, len(data), width + sum(self.shape.sizes[1:]))
         return out if self.declared_labels else out[:, 0]
 
+    def explain(self, data: Dataset, schema: Schema) -> list[str]:
+        return list(reasons(self, data, schema))
+
     def check(self, schema: Schema) -> None:
         sizes, labels, curve = self.shape.sizes, self.labels, self.curve
         require((self.coding is None) != (self.weka_coding is None), "the inputs are ambiguous")
@@ -116,6 +120,7 @@ class Network(Predictor):
     def describe(self, schema: Schema) -> Iterator[str]:
         """How the network is read, then each unit as a formula, from the outputs down."""
         yield from self._legend(schema)
+        yield from telling_words(self, schema)
         matrices = self.shape.matrices(self.weights)
         target, activation = schema[-1], self.shape.activation
         names = [self.inputs.names(schema)]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
+from mlcli.core.progress import tracked
 from mlcli.learners.linear.likelihood import Likelihood
 
 _RELATIVE_TOLERANCE = 1e-10
@@ -104,7 +105,7 @@ def minimise(objective: Likelihood, iterations: int, tolerance: float) -> Descen
     negligible = rounding + tolerance * total_weight * (hessian_cost > _CHEAP_HESSIAN)
     # A sample's Hessian is often good enough to finish with, so it gets a few steps more.
     spent = 1 if sample_inverse is None else 1 - _TRIAL_OF_SAMPLE_HESSIAN
-    for _ in range(iterations):
+    for _ in tracked(range(iterations), None, "steps"):
         if spent >= hessian_cost:
             estimate = _InverseHessian(_exact_inverse(objective, point.parameters), diagonal)
             spent = 0

@@ -8,6 +8,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.errors import note
 from mlcli.core.limits import check_cells
+from mlcli.core.progress import tracked
 from mlcli.core.sparse import Sparse
 from mlcli.learners.linear.design import Design
 from mlcli.learners.linear.lasso_kernel import Coordinates
@@ -57,7 +58,7 @@ class Squares:
         """
         coordinates = Coordinates(self, coefficients, residuals.copy())
         chosen = everything = row_numbers(self.squares > 0)
-        for _ in range(sweeps):
+        for _ in tracked(range(sweeps), None, "sweeps"):
             has_settled = coordinates.sweep(chosen) <= least
             if chosen is everything:
                 if has_settled:

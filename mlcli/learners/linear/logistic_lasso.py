@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mlcli.core.arrays import Floats
+from mlcli.core.progress import tracked
 from mlcli.core.sparse import Sparse
 from mlcli.learners.linear.descent import Descent
 from mlcli.learners.linear.lasso import Penalty, Squares, by_column
@@ -28,7 +29,7 @@ def logistic_lasso(
     is_small = objective.size <= _MOST_JOINT_PARAMETERS
     fit = (_AllClasses if is_small else _ClassByClass)(objective, lasso)
     least = max(tolerance / 100, 1e-14) * objective.design.weights.sum()
-    for _ in range(iterations):
+    for _ in tracked(range(iterations), None, "steps"):
         if fit.improve(least / 1000) <= least:
             return Descent(fit.parameters(), converged=True)
     return Descent(fit.parameters(), converged=False)

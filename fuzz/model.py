@@ -175,7 +175,7 @@ def main(seconds, seed):
             raise
     path.unlink()
     path.parent.rmdir()
-    print(f"model loader: {cases:,} cases of {len(models)} models, {loaded:,} loaded and were used, no failure")
+    print(f"model loader: {cases:,} cases of {len(models)} models, {loaded:,} used, no failure")
 
 
 if __name__ == "__main__":

@@ -28,8 +28,8 @@ class Traces:
 
     `sketch` is the smallest `capacity` hashes of single rows, sorted: a sample that any order of
     the rows gives. `twins` is the share of rows that equal another, and `coincidence` estimates
-    the chance that two unrelated rows are equal. Later rows must be hashed as these were: as `sparse`
-    data or not, and with even very many texts `spelt` out or not. The defaults are format 1's.
+    the chance that two unrelated rows are equal. Later rows must be hashed as these were: as
+    `sparse` data or not, and with very many texts `spelt` out or not. The defaults are format 1's.
     """
 
     sha256: str

@@ -41,7 +41,7 @@ class Classify(Request, Job):
         ]
         return [path for path in paths if path]
 
-    def _fit(self, data: Dataset) -> Model:
+    def _fit(self, data: Dataset, *, printed: bool = False) -> Model:
         assert self.setup is not None
         if data.task not in self.setup.tasks:
             needed = "nominal" if data.task == "regression" else "numeric"
@@ -51,13 +51,16 @@ class Classify(Request, Job):
                 + ", or convert it with NumericToNominal"
                 * (needed == "nominal")
             )
-        return self.recipe.fit(data, self.setup.seed)
+        recipe, unprinted = self.recipe, self.setup.kind.unprinted
+        if unprinted and not printed:
+            recipe = recipe.with_options(unprinted(recipe.learner))
+        return recipe.fit(data, self.setup.seed)
 
     @cached_property
     def model(self) -> Model:
         """Loaded, or fitted to all the training rows."""
         if self.setup:
-            return self._fit(self.training)
+            return self._fit(self.training, printed=True)
         from mlcli.model.loading import load
 
         return load(self.flags.given["-l"])

@@ -91,6 +91,8 @@ class Classifier:
     """What comes before the report, given the training rows, the method and the folds."""
     test_reader: Callable[[Flags, Dataset], Dataset] | None = None
     """Reads `-T` for a model of such training rows, in place of the usual match by name."""
+    unprinted: Callable[[Any], Options] | None = None
+    """From the learner, options that give the same answers sooner where no model is printed."""
 
     @cached_property
     def all_flags(self) -> list[Flag]:

@@ -5,7 +5,7 @@ from mlcli.learners.svm.kernels import Kernel
 from mlcli.learners.svm.learner import Svm
 from mlcli.learners.svm.predictor import FittedSvm
 from mlcli.learners.svm.weka.scaling import column_order
-from mlcli.weka.scheme import Inert, Nested, Part, Switch, Value, as_double
+from mlcli.weka.scheme import Inert, Nested, Options, Part, Switch, Value, as_double
 from mlcli.weka.text import aligned, in_full, rounded
 
 PACKAGE = "weka.classifiers.functions.supportVector"
@@ -28,6 +28,11 @@ KERNEL = Nested(
         ),
     ),
 )
+
+
+def without_counts(svm: Svm) -> Options:
+    """The cache is there for its printed counts, but it also decides an RBF value's last bit."""
+    return {} if svm.kernel == "rbf" else {"cache": -1}
 
 
 def kernel_text(kernel: Kernel) -> str:

@@ -107,4 +107,5 @@ CLASSIFIER = Classifier(
     ),
     only_labels=True,
     keeps_seed=True,
+    unprinted=kernels.without_counts,
 )

@@ -48,4 +48,5 @@ CLASSIFIER = Classifier(
     smoreg,
     (kernels.COST, kernels.SCALE, Nested("-I", "optimiser", (_OPTIMISER,)), kernels.KERNEL),
     _check,
+    unprinted=kernels.without_counts,
 )

@@ -9,7 +9,7 @@ cdef class Values:
     cdef const double[::1] cells
     cdef double[::1] squared_norms
     cdef readonly double[::1] weights
-    cdef double[:, ::1] cache
+    cdef double[:, ::1] cache, table
     cdef long long buckets
     cdef bint is_rbf, normalised
     cdef double gamma, degree, offset
@@ -19,6 +19,7 @@ cdef class Values:
     cdef void add_to_weights(self, int row, double factor) noexcept nogil
     cdef double between(self, int first, int second) noexcept nogil
     cdef double _computed(self, int first, int second) noexcept nogil
+    cdef double _kernel(self, int first, int second) noexcept nogil
     cdef double _lifted(self, int row) noexcept nogil
 
 

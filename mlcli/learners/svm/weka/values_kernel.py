@@ -5,9 +5,10 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import exp, pow, sqrt
+from cython.cimports.libc.math import exp, isnan, pow, sqrt
 
 WAYS = cython.declare(cython.int, 4)
+_MOST_TABLED_ROWS = 1500
 
 
 class Values:
@@ -15,6 +16,7 @@ class Values:
 
     WEKA prints how many values it computed and how many its cache held, so both are counted. The
     cache has `buckets` of four keys and their values. The linear kernel also keeps `weights`.
+    On few rows, what counts as computed is looked up in a `table` after the first time.
     """
 
     def __init__(self, kernel: Any, points: Any, sparse: Any, rows: Any, buckets: int) -> None:
@@ -24,6 +26,7 @@ class Values:
         self.gamma, self.degree, self.offset = kernel.gamma, kernel.degree, kernel.offset
         self.buckets = min(buckets, len(rows) ** 2)
         self.cache = np.zeros((self.buckets, 2 * WAYS))
+        self.table = np.full((len(rows) * (len(rows) <= _MOST_TABLED_ROWS),) * 2, np.nan)
         self.squared_norms, self.weights = sparse.squared_norms(rows), np.zeros(sparse.width)
         self.evaluations = self.hits = 0
 
@@ -64,11 +67,18 @@ class Values:
         return value
 
     def _computed(self, first: cython.int, second: cython.int) -> cython.double:
+        self.evaluations += 1
+        if not self.table.shape[0]:
+            return self._kernel(first, second)
+        if isnan(self.table[first, second]):
+            self.table[first, second] = self._kernel(first, second)
+        return self.table[first, second]
+
+    def _kernel(self, first: cython.int, second: cython.int) -> cython.double:
         cell: cython.longlong
         other: cython.int = self.rows[second]
         product: cython.double = 0
         lengths: cython.double
-        self.evaluations += 1
         for cell in range(self.starts[self.rows[first]], self.starts[self.rows[first] + 1]):
             product += self.cells[cell] * self.points[other, self.columns[cell]]
         if self.is_rbf:

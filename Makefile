@@ -11,7 +11,7 @@ KERNELS := $(shell find mlcli -name '*_kernel.py' -o -name '*.pxd')
 .PHONY: demo test test-checked lint docs bench parity fuzz check-install clean
 
 demo: $(VENV)/installed
-	$(BIN)/mlcli train @diabetes --split 50/25/25 -o diabetes.model
+	$(BIN)/mlcli train @vote --split 50/25/25 -o vote.model
 
 test: $(VENV)/with-tools
 	$(BIN)/python -m pytest -n auto --dist loadfile
@@ -41,7 +41,7 @@ check-install: $(VENV)/with-tools
 	$(BIN)/python scripts/check_install.py
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info diabetes.model
+	rm -rf $(VENV) build dist *.egg-info vote.model
 	find mlcli -name '*.so' -delete
 
 $(VENV)/installed: pyproject.toml setup.py $(KERNELS)

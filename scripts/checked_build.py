@@ -16,6 +16,7 @@ def build():
     for source, target in ("mlcli", "mlcli"), ("datasets", "mlcli/datasets"), ("tests", "tests"):
         shutil.rmtree(COPY / target, ignore_errors=True)
         shutil.copytree(ROOT / source, COPY / target, ignore=unbuilt)
+    shutil.copytree(ROOT / "LICENSES", COPY / "LICENSES", dirs_exist_ok=True)
     for name in "setup.py", "pyproject.toml", "README.md", "LICENSE":
         shutil.copy2(ROOT / name, COPY)
     environment = os.environ | {"MLCLI_BOUNDS_CHECKS": "1", "PYTHONPATH": str(COPY)}

@@ -46,7 +46,7 @@ def _with_learner(spec: str) -> str:
     )
 
 
-@click.command("train", epilog=example("mlcli train @diabetes --split 50/25/25 -o diabetes.model"))
+@click.command("train", epilog=example("mlcli train @vote --split 50/25/25 -o vote.model"))
 @click.argument("source", metavar="DATA")
 @learning_options
 @model_output_option

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from mlcli.io.options import ReadOptions
 
 
-@click.command("tune", epilog=example("mlcli tune @diabetes -l knn --vary k=1..15 -o best.model"))
+@click.command("tune", epilog=example("mlcli tune @credit-g -l knn --vary k=1..15 -o best.model"))
 @click.argument("source", metavar="DATA")
 @learning_options
 @vary_option("The settings to try", required=True)

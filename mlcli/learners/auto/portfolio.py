@@ -16,10 +16,10 @@ _READABLE = ("tree", "bayes", "linear", "logistic")
 _STOPPING_EARLY = ("boost", "mlp")
 # The sizes up to which a candidate is worth its cost, at an effort of 1.
 _ROWS_FOR_KERNELS = 6_000
-_CELLS_FOR_FORESTS = 500_000
+# For a numeric class, a forest's nodes try every attribute.
+_CELLS_FOR_FORESTS = {"classification": 400_000, "regression": 10_000}
 _CELLS_FOR_CARE = 1_000_000
 _ROWS_OF_TEXT_FOR_TREES = 20_000
-_MANY_ATTRIBUTES = 30
 _LONG_TAIL = 1.0
 _QUICK_NETWORK = "mlp:hidden=128x64,epochs=30,patience=3"
 
@@ -47,7 +47,7 @@ def portfolio(data: Dataset, effort: float) -> list[Entry]:
         logged: dict[str, OptionValue] = {"filters": "log"}
         logged["log.columns"] = column_list(data, [data.class_position])
         names = {each.learner.name: each for each in reversed(pipelines)}
-        twins = [names[name] for name in ("boost", "svm", "linear") if name in names]
+        twins = [names[name] for name in ("boost", "linear") if name in names]
         pipelines += [each.with_options(logged) for each in twins if not each.filters]
     return list(map(Entry, pipelines))
 
@@ -60,7 +60,7 @@ def _for_tables(data: Dataset, effort: float) -> Iterator[str]:
     careful = effort >= 0.5 and rows * width * (classes - 1) <= _CELLS_FOR_CARE * effort
     if effort >= 0.5:
         yield "mlp:hidden=128x64" if rows * width <= _CELLS_FOR_CARE * effort else _QUICK_NETWORK
-    if effort >= 0.5 and rows * width <= _CELLS_FOR_FORESTS * effort:
+    if effort >= 0.5 and rows * width <= _CELLS_FOR_FORESTS[data.task] * effort:
         yield f"forest:trees={min(round(60 * effort), 500)},extra=true"
     if careful:
         yield "boost:min_leaf=2,rows_per_cut=1000000"
@@ -70,8 +70,11 @@ def _for_tables(data: Dataset, effort: float) -> Iterator[str]:
         yield "svm:c=10"
         if rows * 3 <= _ROWS_FOR_KERNELS * effort:
             yield "svm"
-        if width >= _MANY_ATTRIBUTES:
-            yield f"svm:c=10,filters=select,select.top={2 * math.isqrt(width)}"
+        # A kernel drowns in useless attributes. ReliefF also finds those that only matter together.
+        few = max(math.isqrt(width) + 1, 5)
+        for top in few, 2 * few:
+            if 2 * top <= width:
+                yield f"svm:c=3,filters=select,select.by=relief,select.top={top}"
     if effort >= 2:
         yield from ("mlp:hidden=256,dropout=0.3", "boost:leaves=4", "knn:k=5,votes=inverse")
     yield "linear:ridge=1" if data.task == "regression" else "logistic:ridge=1"

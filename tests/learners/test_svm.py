@@ -306,3 +306,21 @@ def test_a_saved_model_prints_as_it_did_when_trained(cli, words):
     text = trained.partition("===\n\n")[2].partition("Time taken")[0].strip()
     assert text.startswith(f"{words[0]}\n")
     assert text in cli("weka", words[0], "-l", "saved.model", "-T", words[-1]).out
+
+
+def test_the_default_kernel_is_the_rbf_of_a_column_for_every_label():
+    from sklearn.svm import SVC
+
+    data = mlcli.read("@weather-numeric")
+    columns = [
+        np.eye(len(each.values))[cells.astype(int)]
+        if each.is_nominal
+        else ((cells - cells.mean()) / cells.std(ddof=1))[:, None]
+        for each, cells in zip(data.feature_attributes, data.features, strict=True)
+    ]
+    points = np.hstack(columns)
+    peer = SVC(gamma=1 / points.var(axis=0).sum(), tol=1e-9).fit(points, data.target)
+    fitted = mlcli.train(data, "svm").predictor
+    assert fitted.machines.kernel.gamma == pytest.approx(peer.gamma)
+    outputs = fitted.machines.outputs(fitted.space.points(data))[0]
+    np.testing.assert_allclose(-outputs, peer.decision_function(points), atol=1e-5)

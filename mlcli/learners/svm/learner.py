@@ -118,6 +118,8 @@ class Svm(Learner):
             weka = WekaTrainer(self, data, context.seed)
             return weka.regress() if data.task == "regression" else weka.classify()
         space = Space.of(data, self.scale, keep_origin=self.kernel == "poly")
+        if self.kernel in (None, "rbf") and self.scale == "standard":
+            space = space.evened()
         points = space.points(data)
         kernel = self.kernel_for(points, data)
         trainer = Trainer(kernel, points, self.c * data.weights, self.tolerance, context.seed)

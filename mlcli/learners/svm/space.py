@@ -63,6 +63,18 @@ class Space:
             inputs = replace(inputs, terms=terms)
         return cls(words, divisors, others, inputs)
 
+    def evened(self) -> "Space":
+        """Two values of a nominal attribute lie equally far apart, however many it has.
+
+        Most differ in two columns, so the single column of a two-valued one is stretched to match.
+        """
+        owners = self.inputs.indicators.owners
+        is_single = np.bincount(owners)[owners] == 1
+        if len(self.words) or not is_single.any():
+            return self
+        divisors = np.append(np.ones(len(self.inputs.terms)), np.where(is_single, 0.5**0.5, 1))
+        return replace(self, rescaling=Rescaling(np.zeros(len(self)), divisors))
+
     def __len__(self) -> int:
         return len(self.words) + len(self.inputs)
 

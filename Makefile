@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 60
 
 KERNELS := $(shell find mlcli -name '*_kernel.py' -o -name '*.pxd')
 
-.PHONY: demo test test-checked lint docs bench parity fuzz check-install clean
+.PHONY: demo test test-checked lint docs bench parity fuzz check-install check-newest clean
 
 demo: $(VENV)/installed
 	$(BIN)/mlcli train @vote --split 50/25/25 -o vote.model
@@ -39,6 +39,9 @@ fuzz: $(VENV)/with-tools
 
 check-install: $(VENV)/with-tools
 	$(BIN)/python scripts/check_install.py
+
+check-newest: $(VENV)/with-tools
+	$(BIN)/python scripts/check_newest.py
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info vote.model

@@ -51,6 +51,8 @@ def extensions():
             "initializedcheck": CHECKED,
             "wraparound": False,
             "cdivision": True,
+            # No kernel's object is pickled, and the code for it is a quarter of a class's build.
+            "auto_pickle": False,
             "show_performance_hints": not CHECKED,
         },
     )

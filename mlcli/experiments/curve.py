@@ -59,7 +59,7 @@ def learning_curves(
     settings[0].recipe.prepare(data)
     folds = [(_evenly_mixed(data, train), test) for train, test in plan.divide(data)]
     sizes = _checked_sizes(sizes, min(len(train) for train, _ in folds), data)
-    groups, draws = sharing_groups(settings), resamples or 1
+    groups, draws = sharing_groups(settings, data), resamples or 1
 
     def trials() -> Iterator[Trial]:
         for group in groups:

@@ -16,7 +16,7 @@ from mlcli.evaluate.evaluation import Evaluation
 from mlcli.experiments.grid import Setting
 from mlcli.model.recipe import Recipe, sweep
 
-_MOST_SHARING = 32
+_FEW_SHARING, _SHARED_CELLS = 32, 2**20
 _MOST_THRESHOLDS = 101
 
 Sources = Sequence[Dataset]
@@ -54,8 +54,14 @@ def run_trial(sources: Sources, trial: Trial) -> list[Outcome]:
     ]
 
 
-def sharing_groups(settings: Sequence[Setting]) -> list[list[int]]:
-    """The positions of the settings, in small groups that can share work within one trial."""
+def sharing_groups(settings: Sequence[Setting], data: Dataset) -> list[list[int]]:
+    """The positions of the settings, in groups that can share work within one trial.
+
+    A group's predictions are held together, so more data makes smaller groups.
+    """
+    sharing = max(
+        _FEW_SHARING, _SHARED_CELLS // (len(data) * (len(data.class_attribute.values) + 1))
+    )
     groups: dict[object, dict[object, list[int]]] = {}
     for position, setting in enumerate(settings):
         recipe = setting.recipe
@@ -64,7 +70,7 @@ def sharing_groups(settings: Sequence[Setting]) -> list[list[int]]:
     found = []
     for by_learner in groups.values():
         group = list(chain.from_iterable(by_learner.values()))
-        most = _MOST_SHARING if len(by_learner) > 1 else _MOST_THRESHOLDS
+        most = sharing if len(by_learner) > 1 else _MOST_THRESHOLDS
         found += [group[some] for some in blocks(len(group), most)]
     return found
 

@@ -143,7 +143,7 @@ class Selection:
         with_test: bool,
         probabilities: bool = False,
     ) -> Iterator[tuple[int, int, dict[str, Evaluation]]]:
-        groups, train = sharing_groups(settings), Part(0)
+        groups, train = sharing_groups(settings, self.parts["train"]), Part(0)
         folds = self.plan.fold_count(self.parts["train"]) * self.plan.repeats if self.plan else 0
         whole = {"train": train} if with_train else {}
         if self.plan is None:

@@ -38,14 +38,15 @@ class Draws:
                 number ^= number >> self.shift
             if number >= cython.cast(cython.ulonglong, self.attributes):
                 return -1
-            number = (number + self.offset) % self.attributes
+            number += self.offset
+            number -= self.attributes * (number >= cython.cast(cython.ulonglong, self.attributes))
         return cython.cast(cython.int, number)
 
     def place_of(self, attribute: cython.int) -> cython.longlong:
         number: cython.ulonglong = cython.cast(cython.ulonglong, attribute)
         turn: cython.int
         if self.shuffles:
-            number = (number + self.attributes - self.offset) % self.attributes
+            number = number + self.attributes * (number < self.offset) - self.offset
             for turn in range(2, -1, -1):
                 number ^= number >> self.shift
                 number = (number * INVERSE - (self.key >> 16 * turn)) & self.mask

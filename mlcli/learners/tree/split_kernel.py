@@ -125,15 +125,17 @@ class Splitter:
 
         In a forest, that is when enough of those drawn can split the node (Breiman, 2001).
         """
-        listed: cython.bint = self.column.is_sparse and self.stored.in_order
-        places: cython.longlong = self.stored.count if listed else self.draws.places
         room: cython.int = cython.cast(cython.int, batch.gain.shape[1])
         place: cython.longlong = first
         test: cython.int = first
         attribute: cython.int
-        while place < places and test < room:
-            attribute = self.stored.attributes[place] if listed else self.draws.attribute_at(place)
-            place += step
+        while test < room and place < self.draws.places:
+            if self.column.is_sparse:
+                attribute = self.stored.next_attribute(self.draws)
+                if attribute < 0:
+                    break
+            else:
+                attribute, place = self.draws.attribute_at(place), place + step
             if attribute < 0:
                 continue
             self._try(attribute)

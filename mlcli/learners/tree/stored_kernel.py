@@ -21,13 +21,15 @@ else:
     from mlcli.learners.tree.draw_kernel import Draws
     from mlcli.learners.tree.rows_kernel import NodeRows
 
+DRAWS = cython.declare(cython.int, 64)
 MISSING = cython.declare(cython.double, -np.inf)
 
 
 class StoredCells:
     """If the node is `listed`, it has cells of `count` `attributes`.
 
-    If those are few, they are put `in_order` of the draws, which is quicker than drawing from all.
+    Those whose place in the draws is below `limit` are put in that order, as `drawn[:drawn_count]`,
+    which is quicker than drawing from all. The node seldom needs more.
     """
 
     def __init__(self, problem: Any, growth: Any, capacity: int) -> None:
@@ -39,11 +41,13 @@ class StoredCells:
         width, stored = rows.width, len(rows.values)
         worth = ((growth.features or width) * (5 * width + stored / 2)) ** 0.5
         self.most_listed = int(min(worth, stored / 3 + width, 2**30))
-        self.most_sorted = int(((growth.features or width / 32) * width / 8) ** 0.5)
+        self.most_drawn = min(growth.features * 5 // 4 + 16, width) if growth.features else width
         room = max(self.most_listed, capacity)
         self.value, self.position = np.empty(room), np.empty(room, np.int32)
         self.attributes, self.cells_of, self.end_of = np.zeros((3, width), np.int32)
-        self.places = np.empty(width)
+        self.places, self.drawn_places = np.empty((2, width))
+        self.drawn, self.bucket_end = np.empty((2, width + DRAWS), np.int32)
+        self.may_have = np.empty(DRAWS, np.int32)
         self.position_of = np.full(len(rows), -1, np.int32)
         self.next_copy = np.empty(capacity, np.int32)
         self.label_rows, self.zero_rows = np.empty((2, problem.classes + 1), np.int32)
@@ -57,9 +61,11 @@ class StoredCells:
         for i in range(node.size):
             cells += self.row_start[node.row[i] + 1] - self.row_start[node.row[i]]
             self.label_rows[node.label[i]] += 1
-        self.listed, self.in_order = cells <= self.most_listed, False
+        self.listed, self.limit, self.drawn_count = cells <= self.most_listed, 0, 0
+        self.taken = 0
         if self.listed:
-            self._list(node, draws)
+            self._list(node)
+            self._order(draws)
         else:
             for i in range(node.size):
                 self.next_copy[i], self.position_of[node.row[i]] = self.position_of[node.row[i]], i
@@ -72,6 +78,39 @@ class StoredCells:
         else:
             for i in range(node.size):
                 self.position_of[node.row[i]] = -1
+
+    def next_attribute(self, draws: Draws) -> cython.int:
+        """The next in the order of the draws that the node may have cells of, or -1 at the end."""
+        while self.taken == self.drawn_count:
+            if self.limit == draws.places:
+                return -1
+            self._draw_more(draws)
+        self.taken += 1
+        return self.drawn[self.taken - 1]
+
+    def _draw_more(self, draws: Draws) -> None:
+        """Look at the first cells of several columns together, so that the cache misses overlap."""
+        end: cython.longlong = min(self.limit + DRAWS, draws.places)
+        last: cython.longlong = self.column_row.shape[0] - 1
+        count: cython.int = 0
+        i: cython.int
+        place: cython.longlong
+        first: cython.longlong
+        is_in: cython.int
+        for place in range(self.limit, end):
+            self.drawn[count] = i = draws.attribute_at(place)
+            count += i >= 0
+        for i in range(count):
+            if self.listed:
+                self.may_have[i] = self.cells_of[self.drawn[i]] > 0
+            else:
+                first = self.column_start[self.drawn[i]]
+                is_in = self.position_of[self.column_row[min(first, last)]] >= 0
+                self.may_have[i] = self.column_start[self.drawn[i] + 1] - first + is_in > 1
+        self.limit, self.taken, self.drawn_count = end, 0, 0
+        for i in range(count):
+            self.drawn[self.drawn_count] = self.drawn[i]
+            self.drawn_count += self.may_have[i]
 
     def read(self, node: NodeRows, attribute: cython.int, column: Column) -> cython.bint:
         """As `Column.read`. Only the order of the ranks counts, so they are made up here."""
@@ -99,7 +138,7 @@ class StoredCells:
             self._add_zeros(node, column, first, last)
         return column.rank[0] != column.rank[column.size - 1]
 
-    def _list(self, node: NodeRows, draws: Draws) -> None:
+    def _list(self, node: NodeRows) -> None:
         """A counting sort of the node's cells by attribute."""
         count: cython.int = 0
         end: cython.int = 0
@@ -121,11 +160,37 @@ class StoredCells:
                 end = self.end_of[self.row_attribute[cell]]
                 self.end_of[self.row_attribute[cell]] = end + 1
                 self.value[end], self.position[end] = self.row_value[cell], i
-        self.count, self.in_order = count, count <= self.most_sorted
-        if self.in_order:
-            for i in range(count):
-                self.places[i] = draws.place_of(self.attributes[i])
-            sort(self.places, self.attributes, 0, count - 1)
+        self.count = count
+
+    def _order(self, draws: Draws) -> None:
+        """A bucket sort of the first places, with a bucket for each that is expected."""
+        buckets: cython.int = min(self.count, self.most_drawn) + 1
+        end: cython.int = 0
+        i: cython.int
+        bucket: cython.int
+        self.limit = min(draws.places, draws.places * self.most_drawn // max(self.count, 1))
+        scale: cython.double = buckets / (self.limit + 1.0)
+        for bucket in range(buckets):
+            self.bucket_end[bucket] = 0
+        for i in range(self.count):
+            self.places[i] = draws.place_of(self.attributes[i])
+        for i in range(self.count):
+            if self.places[i] < self.limit:
+                self.bucket_end[cython.cast(cython.int, self.places[i] * scale)] += 1
+        for bucket in range(buckets):
+            self.bucket_end[bucket], end = end, end + self.bucket_end[bucket]
+        self.drawn_count = end
+        for i in range(self.count):
+            if self.places[i] < self.limit:
+                bucket = cython.cast(cython.int, self.places[i] * scale)
+                end = self.bucket_end[bucket]
+                self.bucket_end[bucket] = end + 1
+                self.drawn_places[end], self.drawn[end] = self.places[i], self.attributes[i]
+        end = 0
+        for bucket in range(buckets):
+            if self.bucket_end[bucket] - end > 1:
+                sort(self.drawn_places, self.drawn, end, self.bucket_end[bucket] - 1)
+            end = self.bucket_end[bucket]
 
     def _look_up(self, attribute: cython.int) -> cython.int:
         """Gather the node's cells from the attribute's column, and return their number."""

@@ -9,7 +9,7 @@ from mlcli.core.dataset import Dataset
 
 _STEPS = 25
 _FAR_BEHIND = 1.5
-_SURE_DEVIATIONS = 2
+_SURE_DEVIATIONS = 3
 
 
 def errors_of(output: Floats, data: Dataset) -> Floats:

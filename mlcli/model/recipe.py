@@ -130,10 +130,10 @@ class Recipe:
 
     def leave_one_out(self, data: Dataset, seed: int) -> Predictions | None:
         """All folds of leave-one-out in a single pass, where the learner can do that."""
-        if self.filters or self.decision.reweight or len(data.labelled()) < 2:
+        if self.decision.reweight or len(data.labelled()) < 2:
             return None
         preparation, ready = self._prepare(data, [self.learner], seed)
-        # The words of a text must be chosen without the row that is left out.
+        # Filters, and the words of a text, must be fitted without the row that is left out.
         output = None if preparation.filters else self.learner.leave_one_out(ready, Context(seed))
         if output is None:
             return None

@@ -60,6 +60,7 @@ def command(
     """
     from mlcli.core.arrays import Ints
     from mlcli.core.folds import folds, parse_ratios, parts
+    from mlcli.core.roles import grouped_by, ordered_by
     from mlcli.io.losses import check_losses
     from mlcli.io.parts import fold_names, part_paths, write_parts
     from mlcli.io.read import open_file
@@ -71,7 +72,7 @@ def command(
     shares = parse_ratios("50/25/25" if ratios is None else ratios)
     file = open_file(source, reading)
     data = file.read(reading)
-    grouped = data.grouped_by(group).ordered_by(order)
+    grouped = ordered_by(grouped_by(data, group), order)
     if fold_count:
         names = fold_names(fold_count)
         rows: Iterable[Ints] = chain.from_iterable(folds(grouped, fold_count, seed))

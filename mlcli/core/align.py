@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, looked_up
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
@@ -175,7 +175,7 @@ def _column_as(wanted: Attribute, data: Dataset, source: int | None) -> tuple[At
     if not known.any():
         return wanted, column
     if wanted.type == "numeric" and not given.is_number:
-        return wanted, _recode(column, _numbers(given, column[known], data))
+        return wanted, looked_up(column, _numbers(given, column[known], data))
     if wanted.is_number:
         raise data.error(f"{given.name!r} is {given.type} here, but {wanted.type} in training")
     if given.is_number:
@@ -202,11 +202,7 @@ def relabel(given: Attribute, column: Floats, wanted: Attribute) -> tuple[Attrib
         elif used[old]:
             codes[old] = len(labels)
             labels.append(given.values[old])
-    return replace(wanted, values=tuple(labels)), _recode(column, codes)
-
-
-def _recode(column: Floats, codes: Floats) -> Floats:
-    return np.append(codes, np.nan)[np.nan_to_num(column, nan=-1).astype(np.intp)]
+    return replace(wanted, values=tuple(labels)), looked_up(column, codes)
 
 
 def _as_number(label: str) -> float:

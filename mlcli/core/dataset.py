@@ -10,7 +10,7 @@ import numpy as np
 from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.attribute import Attribute, Value
 from mlcli.core.columns import find_column, listed_columns
-from mlcli.core.errors import DataError, UsageError, note
+from mlcli.core.errors import DataError, UsageError
 from mlcli.core.limits import check_cells
 from mlcli.core.reading import Reading
 
@@ -258,6 +258,16 @@ class Dataset:
         usable = self.is_labelled()
         return self if usable.all() else self.take(row_numbers(usable))
 
+    def with_known_class(self) -> "Dataset":
+        """As `labelled`, but the rows without weight stay, as they do in some of WEKA's sums."""
+        return self.take(row_numbers(~np.isnan(self.target)))
+
+    def densified(self) -> "Dataset":
+        """The same rows, with every cell stored."""
+        if self.sparse is None:
+            return self
+        return self.with_columns(self.attributes, self.cells, self.class_index)
+
     def with_class(self, column: str | int | None) -> "Dataset":
         """The same table with another class: a name, a number from 1, `first`, `last` or None."""
         twin = self._twin()
@@ -318,51 +328,6 @@ class Dataset:
     def without(self, columns: Collection[int]) -> "Dataset":
         """The other columns, under the numbers that they had."""
         return self._keeping_numbers([i for i in range(len(self.attributes)) if i not in columns])
-
-    def grouped_by(self, column: str | int | None) -> "Dataset":
-        """This column becomes the `groups`. It names rows, so it is not there to be learnt from."""
-        if column is None:
-            return self
-        index = self.find(column, "group")
-        if index == self.class_index:
-            raise UsageError("the class cannot be the group: each fold would test an unseen class")
-        grouped = self.without([index])
-        grouped.groups = self.column(index)
-        if missing := np.count_nonzero(np.isnan(grouped.groups)):
-            note(
-                f"{self.attributes[index].name!r} is missing in {missing} of the {len(self)} rows; "
-                "each is a group of its own, which flatters the figures if it belongs to another"
-            )
-        return grouped
-
-    def ordered_by(self, column: str | int | None) -> "Dataset":
-        """This column gives the `order`, and is still an attribute."""
-        if column is None:
-            return self
-        if self.groups is not None:
-            raise UsageError("give --order or --group, not both: a cut in time may divide a group")
-        index = self.find(column, "order")
-        attribute, times = self.attributes[index], self.column(index)
-        if index == self.class_index:
-            raise UsageError("the class cannot be the order: each fold would test unseen answers")
-        if missing := np.count_nonzero(np.isnan(times)):
-            raise self.error(
-                f"--order needs every row's time, but {attribute.name!r} is missing in {missing} "
-                f"of the {len(self)} rows, first in row {np.isnan(times).argmax() + 1}"
-            )
-        if not attribute.is_number:
-            try:
-                times = np.array(attribute.values, np.float64)[times.astype(np.intp)]
-            except ValueError:
-                times = np.array([np.nan])
-            if np.isnan(times).any():
-                raise self.error(
-                    f"--order needs numbers or dates, but {attribute.name!r} is {attribute.type}; "
-                    "if it holds dates, give their --date-format"
-                )
-        ordered = self._twin()
-        ordered.order = times
-        return ordered
 
     def _keeping_numbers(self, columns: Sequence[int]) -> "Dataset":
         chosen = self.select(columns)

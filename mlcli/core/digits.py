@@ -63,3 +63,8 @@ class Numbers:
         # A number that stands alone keeps its whole part.
         detail = self._spread * VISIBLE_SHARE or (1 if abs(number) < 2**53 else math.inf)
         return number_text(number, min(detail, self._gap_at.get(number, math.inf)))
+
+
+def how_many(count: int, noun: str, plural: str = "") -> str:
+    """Such as `1 row` or `2,000 rows`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlcli.core.arrays import Floats, Ints, Longs, offsets
+from mlcli.core.arrays import Floats, Ints, Longs, are_offsets, offsets, places_of
 from mlcli.core.errors import require
 
 if TYPE_CHECKING:
@@ -63,12 +63,10 @@ class Sparse:
         """`require` what kernels rely on, of a matrix that comes from a file."""
         starts, indices = self.starts, self.indices
         require(
-            starts.ndim == indices.ndim == 1
+            indices.ndim == 1
             and self.values.shape == indices.shape
-            and 0 < len(starts) < 2**31
-            and starts[0] == 0
-            and starts[-1] == len(indices)
-            and (starts[1:] >= starts[:-1]).all()
+            and are_offsets(starts, len(indices))
+            and len(starts) < 2**31
             and 0 <= self.width < 2**31
             and ((indices >= 0) & (indices < self.width)).all()
             and np.isin(np.flatnonzero(indices[1:] <= indices[:-1]) + 1, starts).all(),
@@ -116,6 +114,10 @@ class Sparse:
                 return moved.transposed().transposed()
         return moved
 
+    def select(self, columns: Ints | Longs, rows: Ints | None = None) -> "Sparse":
+        """These columns, of which none is listed twice, in this order."""
+        return self.renumbered(places_of(columns, self.width), len(columns), rows)
+
     def with_values(self, values: Floats) -> "Sparse":
         """Other values in the same cells. Those that are zero are dropped."""
         changed = replace(self, values=values)
@@ -140,11 +142,12 @@ class Sparse:
         merge(self._rows(None), other._rows(None), indices, values)
         return Sparse(starts, indices, values, self.width)
 
-    def stacked(self, below: "Sparse") -> "Sparse":
+    def stacked(self, *below: "Sparse") -> "Sparse":
+        parts = self, *below
         return Sparse(
-            np.concatenate([self.starts, below.starts[1:] + self.starts[-1]]),
-            np.concatenate([self.indices, below.indices]),
-            np.concatenate([self.values, below.values]),
+            offsets(np.concatenate([np.diff(part.starts) for part in parts])),
+            np.concatenate([part.indices for part in parts]),
+            np.concatenate([part.values for part in parts]),
             self.width,
         )
 

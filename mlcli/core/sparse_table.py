@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.core.arrays import Bools, Floats, Ints, places_of
 from mlcli.core.limits import check_cells
 from mlcli.core.sparse import Sparse
 
@@ -55,9 +55,7 @@ class SparseTable:
     @cached_property
     def dense_place(self) -> Ints:
         """For each column, its line in `dense`, or -1 if it is in the block."""
-        places = np.full(self.block.width, -1, np.int32)
-        places[self.dense_columns] = np.arange(len(self.dense_columns))
-        return places
+        return places_of(self.dense_columns, self.block.width)
 
     @property
     def in_block(self) -> Bools:
@@ -103,9 +101,7 @@ class SparseTable:
 
     def select(self, columns: Sequence[int], rows: Ints | None = None) -> "SparseTable":
         """These columns, of which none is listed twice, in this order."""
-        place_of = np.full(self.block.width, -1, np.int32)
-        place_of[columns] = np.arange(len(columns))
-        return self.renumbered(place_of, len(columns), rows)
+        return self.renumbered(places_of(columns, self.block.width), len(columns), rows)
 
     def with_dense(self, columns: Sequence[int], cells: Floats | None = None) -> "SparseTable":
         """These columns are held dense, and become `cells` if those are given."""

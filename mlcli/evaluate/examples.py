@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from mlcli.core.dataset import Dataset
+from mlcli.core.roles import grouped_by, ordered_by
 from mlcli.evaluate.identifiers import note_unique_labels, without_counters
 from mlcli.model.recipe import Recipe
 
@@ -16,7 +17,7 @@ def examples_for(
 ) -> Dataset:
     """Without the `group` column and row counters. `naming` lists columns that options name."""
     named = [listed for recipe in recipes for listed in recipe.column_lists()]
-    data = without_counters(data.grouped_by(group).ordered_by(order), [*named, *naming])
+    data = without_counters(ordered_by(grouped_by(data, group), order), [*named, *naming])
     if not any(each.filters or (each.chosen and each.chosen.takes_strings) for each in recipes):
         note_unique_labels(data)
     return data

@@ -11,6 +11,7 @@ from mlcli.core.folds import shuffled
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option
 from mlcli.core.random_kernel import Random
+from mlcli.filters.columns import check_nominal_class
 from mlcli.filters.sample import with_copies
 
 _WEKA_OPTIONS = {
@@ -74,9 +75,7 @@ class Balance(RowFilter):
             if as_weka == "weights":
                 return class_balanced(data, self.bins)
             return spread_out(self, data, Random(seed))
-        if not data.class_attribute.is_nominal:
-            target = data.class_attribute
-            raise data.error(f"balance needs a nominal class, but {target.name!r} is {target.type}")
+        check_nominal_class(data, self.name)
         if as_weka == "smote":
             return self._one_class_grown(data, Random(seed))
         data, random = data.labelled(), Random(seed)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcli.core.arrays import Ints
+from mlcli.core.arrays import Ints, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.random_kernel import Random
 from mlcli.filters.balance import Balance
@@ -26,7 +26,7 @@ def class_balanced(data: Dataset, bins: int) -> Dataset:
 
 def spread_out(options: Balance, data: Dataset, random: Random) -> Dataset:
     """Rows without a class may be drawn for the last class."""
-    known = np.flatnonzero(~np.isnan(data.target)).astype(np.int32)
+    known = row_numbers(~np.isnan(data.target))
     classes = [known[rows] for rows in rows_by_class(data.take(known), options.name)]
     if not classes:
         return data.take(known)
@@ -35,7 +35,7 @@ def spread_out(options: Balance, data: Dataset, random: Random) -> Dataset:
     quotas[sizes.argmin()] = sizes.min()
     quotas = np.minimum(quotas, int(options.most)) if options.most else quotas
     totals = np.array([data.weights[rows].sum() for rows in classes])
-    classes[-1] = np.append(classes[-1], np.flatnonzero(np.isnan(data.target)).astype(np.int32))
+    classes[-1] = np.append(classes[-1], row_numbers(np.isnan(data.target)))
     drawn = (_distinct(*each, random) for each in zip(classes, quotas.tolist(), strict=True))
     kept = data.take(np.concatenate(list(drawn)))
     if options.keep_weight:

@@ -64,7 +64,7 @@ class Indicators(Transform):
             matrix = Sparse.of_cells(rows, places[rows], np.ones(len(rows)), (len(data), width))
             return missing_rows(matrix, data, index)
 
-        new = [self._columns(each, self._names(each, size)) for each, size in pairs]
+        new = [self._columns(self._names(each, size)) for each, size in pairs]
         if not self.nominal and is_worth_sparse(1, sum(map(len, new)), len(new)):
             return replace_by_sparse(data, self.columns, new, ones)
         return replace_columns(data, self.columns, new, fill)
@@ -84,7 +84,7 @@ class Indicators(Transform):
             check_cells(order.size, order.size, f"naming the cuts of {each.name!r}")
             labels = [each.values[code] for code in order.ravel().tolist()]
             names = [f"{each.name}={','.join(labels[cut:])}" for cut in range(1, len(labels))]
-            new.append(self._columns(each, names))
+            new.append(self._columns(names))
         return replace_columns(data, self.columns, new, fill)
 
     def _names(self, attribute: Attribute, size: int) -> list[str]:
@@ -93,16 +93,12 @@ class Indicators(Transform):
             return names[1:] or [attribute.name] * size
         return names
 
-    def _columns(self, attribute: Attribute, names: list[str]) -> list[Attribute]:
-        if self.spread:
-            weight = 1 / max(len(names), 1)
-            return [replace(each, weight=weight) for each in self._plain_columns(names)]
-        return self._plain_columns(names)
-
-    def _plain_columns(self, names: list[str]) -> list[Attribute]:
+    def _columns(self, names: list[str]) -> list[Attribute]:
         if self.nominal:
-            return [Attribute(name, "nominal", TRUTH_LABELS) for name in names]
-        return numeric_attributes(names)
+            new = [Attribute(name, "nominal", TRUTH_LABELS) for name in names]
+        else:
+            new = numeric_attributes(names)
+        return [replace(each, weight=1 / len(new)) for each in new] if self.spread else new
 
 
 @dataclass(frozen=True)

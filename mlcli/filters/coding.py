@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, Longs, offsets
+from mlcli.core.arrays import Floats, Ints, Longs, offsets, places_of
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.rounding import varies
@@ -48,8 +48,7 @@ class Coded:
 
     def part(self, columns: Longs, rows: slice = slice(None)) -> Floats:
         """These ascending columns of X, as a `columns x rows` array."""
-        place_of = np.full(self.sparse.width, -1, np.int32)
-        place_of[columns] = np.arange(len(columns))
+        place_of = places_of(columns, self.sparse.width)
         lines = np.flatnonzero(place_of[self.dense_at] >= 0)
         if len(lines) == len(columns):
             return self.dense[lines, rows]
@@ -139,8 +138,7 @@ class Coding:
         ones = (values + firsts[nominal])[seen].astype(np.int32)
         sparse = Sparse(offsets(seen.sum(axis=1)), ones, np.ones(len(ones)), width)
         if data.sparse is not None:
-            place_of = np.full(len(data.attributes), -1, np.int32)
-            place_of[self.columns[held]] = firsts[held]
+            place_of = places_of(self.columns[held], len(data.attributes), firsts[held])
             block = data.sparse.block.renumbered(place_of, width, data.shared_rows)
             filled = self._in_units(block.values, self.owners[block.indices])
             sparse = sparse.merged(block.with_values(filled))

@@ -185,3 +185,10 @@ def with_block_values(data: Dataset, change: Callable[[Ints, Floats], Floats]) -
     assert not isinstance(table, np.ndarray)
     block = table.block.with_values(change(table.block.indices, table.block.values))
     return data.with_columns(data.attributes, table.with_block(block), data.class_index)
+
+
+def check_nominal_class(data: Dataset, job: str, advice: str = "") -> None:
+    target = data.class_attribute
+    if not target.is_nominal:
+        cause = f"{job} needs a nominal class, but {target.name!r} is {target.type}"
+        raise data.error(f"{cause}; {advice}" if advice else cause)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, midpoints
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
@@ -21,7 +21,7 @@ from mlcli.filters.columns import (
     replace_columns,
     stored_columns,
 )
-from mlcli.filters.mdl import CutRule, Supervisor, midpoints
+from mlcli.filters.mdl import CutRule, Supervisor
 from mlcli.filters.nominal import DECIMALS, number_labels
 from mlcli.filters.rescale import safe_unit
 

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, midpoints
 from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.core.threads import blocks, parallel_map
+from mlcli.filters.columns import check_nominal_class
 from mlcli.filters.mdl_kernel import Cutter, count_bins
 
 if TYPE_CHECKING:
@@ -30,23 +31,14 @@ def x_log_x(counts: Floats) -> Floats:
     return np.asarray(counts * logs)
 
 
-def midpoints(lower: Floats, upper: Floats) -> Floats:
-    """Halfway between neighbours, yet always below the upper one."""
-    middle = lower / 2 + upper / 2
-    return np.where(middle < upper, middle, lower)
-
-
 class Supervisor:
     """The labelled rows of a table, against which its columns are cut and counted."""
 
     def __init__(self, data: Dataset, job: str) -> None:
-        target = data.class_attribute
-        if not target.is_nominal:
-            raise data.error(
-                f"{job} needs a nominal class, but {target.name!r} is {target.type}; "
-                "choose another class with -c, or read this one as labels with "
-                "--task classification"
-            )
+        advice = (
+            "choose another class with -c, or read this one as labels with --task classification"
+        )
+        check_nominal_class(data, job, advice)
         self.data = data.labelled()
         if not len(self.data):
             raise data.error(f"{job} needs labelled rows, but no row has a class")

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, offsets
+from mlcli.core.arrays import Floats, Ints, midpoints, offsets
 from mlcli.core.sparse import Sparse
 from mlcli.core.threads import parallel_map
-from mlcli.filters.mdl import Supervisor, midpoints
+from mlcli.filters.mdl import Supervisor
 from mlcli.filters.mdl_kernel import Cutter
 
 _ENTRIES_PER_TASK = 200_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, looked_up
 from mlcli.core.attribute import Attribute, AttributeType
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
@@ -36,8 +36,7 @@ def number_labels(numbers: Sequence[float], decimals: int = DECIMALS) -> list[st
 def recoded(column: Floats, values: Sequence[str], labels: Sequence[str]) -> Floats:
     """Cells that number `values`, as numbers of `labels`; missing where those lack the value."""
     place_of = {label: place for place, label in enumerate(labels)}
-    places = np.array([*(place_of.get(value, np.nan) for value in values), np.nan])
-    return np.asarray(places[np.nan_to_num(column, nan=-1).astype(np.intp)])
+    return looked_up(column, [place_of.get(value, np.nan) for value in values])
 
 
 def in_order_met(column: Floats, values: Sequence[str]) -> tuple[str, ...]:

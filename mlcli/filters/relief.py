@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, places_of
 from mlcli.core.dataset import Dataset
 from mlcli.core.folds import shuffled
 from mlcli.core.limits import check_cells
@@ -38,8 +38,7 @@ class Differences:
         if data.sparse is not None:
             block = data.sparse.block
             held &= ~np.isin(listed, block.indices[np.isnan(block.values)])
-            place_of = np.full(block.width, -1, np.int32)
-            place_of[listed[held]] = np.flatnonzero(held)
+            place_of = places_of(listed[held], block.width, np.flatnonzero(held))
             block = block.renumbered(place_of, self.width, data.shared_rows)
             self._sparse = block.with_values(block.values / 2 / ranges[block.indices])
         self._by_column = self._sparse.transposed()

@@ -14,13 +14,12 @@ from mlcli.core.folds import group_numbers
 from mlcli.core.limits import check_cells
 from mlcli.core.options import compat_option, option
 from mlcli.core.random_kernel import Random
+from mlcli.filters.columns import check_nominal_class
 
 
 def rows_by_class(data: Dataset, name: str) -> list[Ints]:
     """The rows of each class that has any, in order. Rows without a class count as the first's."""
-    target = data.class_attribute
-    if not target.is_nominal:
-        raise data.error(f"{name} needs a nominal class, but {target.name!r} is {target.type}")
+    check_nominal_class(data, name)
     labels = np.nan_to_num(data.target)
     order = np.argsort(labels, kind="stable").astype(np.int32)
     return np.split(order, row_numbers(np.diff(labels[order]) != 0) + 1) if len(data) else []

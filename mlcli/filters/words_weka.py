@@ -41,7 +41,7 @@ def fit_pooled(options: Words, blank: Vocabulary, every: Dataset) -> Vocabulary:
     by_class = (
         options.per_class and every.class_index is not None and every.class_attribute.is_nominal
     )
-    data = every.take(row_numbers(~np.isnan(every.target))) if by_class else every
+    data = every.with_known_class() if by_class else every
     groups = data.target.astype(np.int32) if by_class else np.zeros(len(data), np.int32)
     met = {word for i in blank.columns for word in blank.splitter.bags(data.attributes[i]).words}
     blank_is_gap = not blank.edges or bisect(blank.edges, ord(" ")) % 2
@@ -54,7 +54,7 @@ def fit_pooled(options: Words, blank: Vocabulary, every: Dataset) -> Vocabulary:
     counts = _pooled_counts(replace(blank, words=(tuple(words),)), data)
     rows_with, kept = np.zeros(len(words)), []
     for group in np.unique(groups):
-        rows = np.flatnonzero(groups == group).astype(np.int32)
+        rows = row_numbers(groups == group)
         times = counts.transposed_times(np.ones(len(rows)), rows)
         least = max(options.min_rows, np.sort(times)[-options.most_words :][:1].sum())
         kept += np.flatnonzero((times >= least) & (rows_with == 0)).tolist()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, sums_in_order
 from mlcli.core.dataset import Dataset
 from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
@@ -63,7 +63,7 @@ class Majority(Learner):
         if data.task == "regression":
             data = data.labelled()
             if self.compat == "weka":
-                sums = np.cumsum([data.weights * data.target, data.weights], axis=1)[:, -1]
+                sums = sums_in_order(np.array([data.weights * data.target, data.weights]))
                 return Constant(np.array(sums[0] / sums[1]))
             return Constant(np.array(np.average(data.target, weights=data.weights)))
         counts = data.class_weights() + 1

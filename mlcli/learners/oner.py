@@ -9,7 +9,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints, Longs
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
-from mlcli.core.digits import Numbers
+from mlcli.core.digits import Numbers, how_many
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import compat_option, option
@@ -95,7 +95,7 @@ class Rule(Predictor):
     def summary(self, schema: Schema) -> str:
         if self.attribute is None:
             return f"always {schema[-1].values[self.default]}"
-        return f"{self.size:,} branch{'es' * (self.size > 1)} on {schema[self.attribute].name}"
+        return f"{how_many(self.size, 'branch', 'branches')} on {schema[self.attribute].name}"
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
         found, branches = self.rules(schema), self._branches(data)

@@ -7,6 +7,7 @@ from tables import numeric_table
 from mlcli.core.errors import Note
 from mlcli.core.folds import folds, parts
 from mlcli.core.random_kernel import Random
+from mlcli.core.roles import grouped_by
 
 labels = st.lists(st.integers(0, 3), min_size=12, max_size=80)
 
@@ -56,4 +57,4 @@ def test_groups_stay_together(classes):
 def test_rows_without_a_group_are_counted():
     data = numeric_table(np.array([[1.0], [np.nan], [2], [np.nan]]), [0, 0, 1, 1], 2)
     with pytest.warns(Note, match="missing in 2 of the 4 rows"):
-        data.grouped_by(1)
+        grouped_by(data, 1)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import mlcli
 from mlcli.core.folds import folds, parts
+from mlcli.core.roles import grouped_by
 
 JSON = "--format", "json"
 
@@ -69,7 +70,7 @@ def test_tune_keeps_groups_together(cli, how):
 @given(st.integers(0, 999))
 def test_the_seed_changes_folds_of_uneven_groups(seed):
     groups = np.repeat(np.arange(14), np.arange(2, 16))
-    data = mlcli.from_arrays(groups[:, None], np.arange(len(groups)) / 7).grouped_by(1)
+    data = grouped_by(mlcli.from_arrays(groups[:, None], np.arange(len(groups)) / 7), 1)
     first, second = ({frozenset(groups[test]) for _, test in folds(data, 4, s)} for s in (seed, -1))
     assert first != second and sum(map(len, first)) == 14
 

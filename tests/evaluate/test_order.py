@@ -13,6 +13,7 @@ import mlcli
 from mlcli.core import folds as dividing
 from mlcli.core.folds import folds, parts
 from mlcli.core.learner import Context
+from mlcli.core.roles import ordered_by
 from mlcli.learners.stopping import hold_out
 from mlcli.model.recipe import Recipe
 
@@ -20,7 +21,7 @@ from mlcli.model.recipe import Recipe
 def timed(times):
     times = np.array(times, float)
     labels = np.where(np.arange(len(times)) % 2, "a", "b")
-    return mlcli.from_arrays(times[:, None], labels, names=["day", "y"]).ordered_by("day")
+    return ordered_by(mlcli.from_arrays(times[:, None], labels, names=["day", "y"]), "day")
 
 
 @pytest.fixture
@@ -147,6 +148,6 @@ def test_filters_keep_each_row_s_time(step):
     rows = range(12)
     columns = {"day": rows, "text": [f"on day {i} it rained hard" for i in rows]}
     frame = pd.DataFrame(columns | {"y": [*"aab"] * 4})
-    data = mlcli.read(frame, ignore=() if step == "words" else "text").ordered_by("day")
+    data = ordered_by(mlcli.read(frame, ignore=() if step == "words" else "text"), "day")
     _, ready = Recipe.parse("tree", step).pipeline.fit_filters(data, 1, False)
     assert len(ready.order) == len(ready) and ready.order[:12].tolist() == list(rows)

@@ -12,6 +12,7 @@ from tables import numeric_table
 
 import mlcli
 from mlcli.core.folds import folds
+from mlcli.core.roles import grouped_by
 from mlcli.learners.auto.portfolio import portfolio
 from mlcli.learners.auto.selection import blend_weights, errors_of, far_behind
 from mlcli.learners.pipeline import Pipeline
@@ -68,7 +69,7 @@ def test_groups_stay_together_in_the_choice():
     data = numeric_table(np.column_stack([ids, random.normal(size=(60, 3))[ids]]), ids % 2, 2)
     loose, grouped = (
         mlcli.train(each, QUICK).predictor.candidates[0].error
-        for each in (data.without([0]), data.grouped_by(1))
+        for each in (data.without([0]), grouped_by(data, 1))
     )
     assert loose < 0.25 < 0.35 < grouped
 

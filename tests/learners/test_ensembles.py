@@ -11,6 +11,7 @@ import mlcli
 from mlcli.core.attribute import Attribute
 from mlcli.core.folds import folds
 from mlcli.core.learner import Context
+from mlcli.core.roles import grouped_by
 from mlcli.learners.catalogue import LEARNERS
 from mlcli.learners.pipeline import Pipeline
 
@@ -128,13 +129,13 @@ def test_stack_keeps_groups_together():
         return np.diff(combiner.predict(answers))[0]
 
     assert trust(twins().without([0])) > 0.9
-    assert abs(trust(twins().grouped_by(1))) < 0.3
+    assert abs(trust(grouped_by(twins(), 1))) < 0.3
 
 
 @pytest.mark.parametrize("spec", ["bag:base=knn", "forest"])
 def test_the_out_of_bag_loss_keeps_groups_together(spec):
     assert mlcli.train(twins().without([0]), spec).predictor.out_of_bag < 0.3
-    assert mlcli.train(twins().grouped_by(1), spec).predictor.out_of_bag > 0.9
+    assert mlcli.train(grouped_by(twins(), 1), spec).predictor.out_of_bag > 0.9
 
 
 def test_bag_is_a_forest_that_draws_every_attribute():

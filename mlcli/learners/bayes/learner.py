@@ -16,7 +16,6 @@ from mlcli.learners.bayes.predictor import NaiveBayes
 from mlcli.learners.bayes.weka import (
     attribute_powers,
     rounded_gaussians,
-    rows_with_a_class,
     running_counts,
 )
 from mlcli.learners.sums.moments import numeric_columns, word_flags
@@ -69,7 +68,8 @@ class Bayes(Learner):
 
     def fit(self, data: Dataset, context: Context) -> NaiveBayes:
         as_weka = self.compat == "weka"
-        data = rows_with_a_class(data) if as_weka else levelled(data.labelled())
+        # In WEKA a row without weight still counts towards an attribute's precision.
+        data = data.with_known_class() if as_weka else levelled(data.labelled())
         classes, count = data.target.astype(np.int32), len(data.class_attribute.values)
         check_cells(count, 8 * len(data.attributes), "naive Bayes", data.source)
         totals = np.bincount(classes, data.weights, count)

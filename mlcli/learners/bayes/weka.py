@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.arrays import Floats, Ints, sums_in_order
 from mlcli.core.dataset import Dataset
 from mlcli.core.threads import parallel_map
 from mlcli.learners.bayes.gaussians import GAP_IN_DEVIATIONS, SMALLEST_DEVIATION, Gaussians
@@ -14,11 +14,6 @@ from mlcli.learners.sums.slots import Slots
 from mlcli.learners.sums.sums_kernel import write_shares
 
 _LEAST_FACTOR = 1e-75
-
-
-def rows_with_a_class(data: Dataset) -> Dataset:
-    """A row without weight stays, since it still counts towards an attribute's precision."""
-    return data.take(row_numbers(~np.isnan(data.target)))
 
 
 def rounded_gaussians(data: Dataset, columns: Ints, classes: Ints, count: int) -> Gaussians:
@@ -32,7 +27,7 @@ def rounded_gaussians(data: Dataset, columns: Ints, classes: Ints, count: int) -
         values, groups, weights = values[known], classes[known], data.weights[known]
         with np.errstate(all="ignore"):
             gaps = np.diff(np.sort(values))
-            precision = gaps.cumsum()[-1] / np.count_nonzero(gaps) if gaps.any() else 0.01
+            precision = sums_in_order(gaps) / np.count_nonzero(gaps) if gaps.any() else 0.01
             values = np.rint(values / precision) * precision
             total, first, second = (
                 np.bincount(groups, each, count)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mlcli.core.arrays import Floats, Ints, Longs, row_numbers
+from mlcli.core.arrays import Floats, Ints, Longs, places_of, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.sparse import Sparse
 from mlcli.core.threads import blocks, parallel_map
@@ -46,10 +46,10 @@ class Binned:
         for part in parts:
             self._bin_dense(part, self.by_column[:-1, start : start + len(part)])
             start += len(part)
-        self._stored = Sparse(np.zeros(1, np.int64), every[:0], np.empty(0), len(bins))
-        by_column = replace(self._stored, starts=np.zeros(len(bins) + 1, np.int64))
+        self._stored = Sparse.empty(0, len(bins))
+        by_column = Sparse.empty(len(bins), 0)
         if is_sparse.any():
-            cells = reduce(Sparse.stacked, map(self._sparse_cells, parts))
+            cells = Sparse.stacked(*map(self._sparse_cells, parts))
             stored_bins = bin_cells(bins, cells.indices, cells.values)
             self._stored = replace(cells, values=stored_bins.astype(np.float64))
             by_column = self._stored.transposed()
@@ -87,8 +87,7 @@ class Binned:
         """The sparse columns' cells by row, however `data` holds them."""
         attributes, table = self.bins.attributes[self._sparse], data.sparse
         if table is not None and table.in_block[attributes].all():
-            place_of = np.full(table.block.width, -1, np.int32)
-            place_of[attributes] = self._sparse
+            place_of = places_of(attributes, table.block.width, self._sparse)
             return table.block.renumbered(place_of, len(self.bins), data.cell_rows())
         if table is None:
             cells = Sparse.of_dense(data.shared_cells[np.ix_(attributes, data.cell_rows())])

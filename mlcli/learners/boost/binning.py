@@ -6,7 +6,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, Longs, offsets, row_numbers
+from mlcli.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Longs,
+    are_ascending_places,
+    are_offsets,
+    offsets,
+    row_numbers,
+)
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.folds import shuffled
@@ -75,12 +84,9 @@ class Bins:
         require(
             attributes.ndim == self.marks.ndim == 1
             and first.shape == (len(self) + 1,)
-            and first[0] == 0
-            and first[-1] == len(self.marks)
-            and (first[1:] >= first[:-1]).all()
+            and are_offsets(first, len(self.marks))
             and (np.diff(first) <= MOST_MARKS).all()
-            and ((attributes >= 0) & (attributes < len(schema) - 1)).all()
-            and (np.diff(attributes) > 0).all()
+            and are_ascending_places(attributes, len(schema) - 1)
             and self.nominal.tolist() == [schema[each].is_nominal for each in attributes.tolist()]
             and all(attribute.type != "string" for attribute in schema)
             and not np.isnan(self.marks).any(),

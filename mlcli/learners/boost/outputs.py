@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, row_numbers
+from mlcli.core.arrays import Floats, Ints, are_ascending_places, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
@@ -69,10 +69,8 @@ class Outputs:
         labels = self.labels
         require(
             self.classes == len(schema[-1].values)
-            and labels.ndim == 1
+            and are_ascending_places(labels, self.classes)
             and bool(self.classes) == bool(len(labels)) != schema[-1].is_number
-            and ((labels >= 0) & (labels < self.classes)).all()
-            and (np.diff(labels) > 0).all()
             and self.start.shape == (len(labels) if len(labels) > 2 else 1,)
             and (np.abs([*self.start, self.origin, self.unit]) < _LARGEST).all(),
             "the trees do not fit the class",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, Longs, offsets
+from mlcli.core.arrays import Bools, Floats, Ints, Longs, are_offsets, offsets
 from mlcli.core.errors import require
 from mlcli.learners.boost.binning import Bins
 
@@ -86,11 +86,7 @@ class Trees:
             self.right_share,
         )
         require(
-            first.ndim == 1
-            and first.size
-            and first[0] == 0
-            and first[-1] == splits
-            and (first[1:] >= first[:-1]).all()
+            are_offsets(first, splits)
             and (np.diff(first) < MOST_LEAVES).all()
             and all(array.shape == (splits,) for array in by_split)
             and self.subset.shape == (splits, bins.subset_words)

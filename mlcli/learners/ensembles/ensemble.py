@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats
+from mlcli.core.arrays import Floats, sums_in_order
 from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.digits import cell_text
@@ -112,8 +112,7 @@ def answers_of(output: Floats) -> Floats:
 
 def as_shares(votes: Floats) -> Floats:
     """Each row of votes over its total. A row that every member rejects stays at zero."""
-    # Added from first to last, as WEKA does, since the last bits decide which rows tie.
-    totals = votes.cumsum(axis=1)[:, -1:]
+    totals = sums_in_order(votes)[:, None]
     return np.asarray(votes / np.where(totals > 0, totals, 1))
 
 

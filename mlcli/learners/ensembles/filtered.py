@@ -10,8 +10,7 @@ from mlcli.core.options import option
 from mlcli.filters.subset import Keep, Subset
 from mlcli.learners.composite import Composite, member
 from mlcli.learners.ensembles.ensemble import Single
-from mlcli.learners.ensembles.weka import copies
-from mlcli.learners.ensembles.weka_samples import WeightedDraws
+from mlcli.learners.ensembles.weka import resampled
 from mlcli.learners.pipeline import Chain, Fitted, Pipeline
 from mlcli.learners.weka_text import RowSeeds
 
@@ -45,7 +44,7 @@ class Filtered(Composite):
     def fit(self, data: Dataset, context: Context) -> Reseeded:
         random = RowSeeds(data).generator(context.seed)
         if self.resample and np.ptp(data.weights):
-            data = copies(data, WeightedDraws(data.weights).draw(random, len(data)))
+            data = resampled(data, random)
         own = context.seed if self.base.seed is None else self.base.seed
         filter_seed = own if self.reseed == "learner" else random.raw()
         learner_seed = own if self.reseed == "filters" else random.raw()

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
+from mlcli.core.arrays import Bools, Floats, Ints, row_numbers, sums_in_order
 from mlcli.core.dataset import Dataset
-from mlcli.core.folds import Fold, group_numbers, held_out_folds, shuffled
+from mlcli.core.folds import Fold, held_out_folds, shuffled
 from mlcli.core.learner import Context
-from mlcli.core.progress import tracked
 from mlcli.core.random_kernel import Random
-from mlcli.core.threads import parallel_stream
 from mlcli.learners.ensembles.ensemble import answers_of, as_shares
-from mlcli.learners.ensembles.weka_samples import WeightedDraws, member_seeds
+from mlcli.learners.ensembles.weka_samples import WeightedDraws, fit_on_weka_samples
 from mlcli.learners.pipeline import Fitted
 
 if TYPE_CHECKING:
@@ -23,8 +21,7 @@ EPSILON = 1e-6
 
 
 def summed(numbers: Floats) -> float:
-    """Added up from first to last, where NumPy would add them in pairs."""
-    return float(numbers.cumsum()[-1])
+    return float(sums_in_order(numbers))
 
 
 def copies(data: Dataset, rows: Ints) -> Dataset:
@@ -32,6 +29,11 @@ def copies(data: Dataset, rows: Ints) -> Dataset:
     drawn = data.take(rows)
     own = drawn.with_columns(drawn.attributes, drawn.stored, drawn.class_index)
     return own.reweighted(np.ones(len(rows)))
+
+
+def resampled(data: Dataset, random: Random) -> Dataset:
+    """As many rows again, drawn in proportion to their weights."""
+    return copies(data, WeightedDraws(data.weights).draw(random, len(data)))
 
 
 def weka_answers(member: Fitted, output: Floats) -> Floats:
@@ -46,25 +48,16 @@ def weka_answers(member: Fitted, output: Floats) -> Floats:
 
 
 def bagged(bag: "Bag", data: Dataset, seed: int) -> tuple[tuple[Fitted, ...], tuple[Bools, ...]]:
-    """The members, and the rows that each never saw. Rows without a class are drawn too."""
-    draws, labelled, groups = WeightedDraws(data.weights), data.is_labelled(), group_numbers(data)
-    size, seeds = max(int(len(data) * bag.sample), 1), list(member_seeds(seed, bag.members))
+    """The members, and the rows that each never saw."""
 
-    def fit(number: int) -> tuple[Fitted, Bools]:
-        random = Random(seed + number)
-        while not labelled[rows := draws.draw(random, size)].any():
-            pass
-        counts = np.bincount(rows, minlength=len(data)).astype(np.float64)
+    def fit(rows: Ints, counts: Floats, own_seed: int) -> Fitted:
         if bag.copies == "rows":
             sample = copies(data, rows)
         else:
             sample = data.reweighted(counts).take(row_numbers(counts > 0))
-        unseen = np.bincount(groups, counts)[groups] == 0
-        return bag.base.fit(sample, Context(seeds[number])), unseen
+        return bag.base.fit(sample, Context(own_seed))
 
-    fitted = tracked(parallel_stream(fit, range(bag.members)), bag.members, "members")
-    members, unseen = zip(*fitted, strict=True)
-    return members, unseen
+    return fit_on_weka_samples(fit, data, bag.members, seed, bag.sample)
 
 
 def pooled(outputs: Floats, rule: str) -> Floats:

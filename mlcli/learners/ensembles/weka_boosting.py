@@ -12,8 +12,8 @@ from mlcli.core.order_kernel import weka_order
 from mlcli.core.progress import tracked
 from mlcli.core.random_kernel import Random
 from mlcli.learners.ensembles.ensemble import answers_of, residual_of
-from mlcli.learners.ensembles.weka import EPSILON, copies, summed, weka_answers
-from mlcli.learners.ensembles.weka_samples import WeightedDraws, member_seeds
+from mlcli.learners.ensembles.weka import EPSILON, resampled, summed, weka_answers
+from mlcli.learners.ensembles.weka_samples import member_seeds
 from mlcli.learners.pipeline import Fitted
 
 if TYPE_CHECKING:
@@ -34,10 +34,6 @@ def _heaviest(data: Dataset, mass: float) -> Dataset:
     return data.take(np.array(order[: ends.argmax() + 1] if ends.any() else order))
 
 
-def _resampled(data: Dataset, random: Random) -> Dataset:
-    return copies(data, WeightedDraws(data.weights).draw(random, len(data)))
-
-
 def adaboost_m1(boost: "AdaBoost", data: Dataset, seed: int) -> Rounds:
     """The members and their votes. Boosting ends at an error of a half, however many labels."""
     random, members, votes = Random(seed), list[Fitted](), list[float]()
@@ -46,7 +42,7 @@ def adaboost_m1(boost: "AdaBoost", data: Dataset, seed: int) -> Rounds:
         lesson = _heaviest(data.reweighted(weights), boost.mass)
         for _ in range(_MOST_SAMPLES if boost.resample else 1):
             if boost.resample:
-                fitted = boost.base.fit(_resampled(lesson, random), Context())
+                fitted = boost.base.fit(resampled(lesson, random), Context())
             else:
                 fitted = boost.base.fit(lesson, Context(own_seed))
             output = fitted.predict(data)
@@ -111,7 +107,7 @@ def logit_boost(additive: "Additive", data: Dataset, seed: int) -> Rounds:
         whole = data.retargeted(residual_of(data.class_attribute), response)
         lesson = _heaviest(whole.reweighted(weights), additive.mass)
         if additive.resample and additive.mass == 1:
-            lesson = _resampled(lesson, random)
+            lesson = resampled(lesson, random)
         members.append(additive.base.fit(lesson, Context()))
         return members[-1].predict(whole) * additive.rate
 

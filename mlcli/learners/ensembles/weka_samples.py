@@ -1,11 +1,16 @@
 """The samples and seeds that WEKA's Bagging gives its members."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Bools, Floats, Ints, sums_in_order
+from mlcli.core.dataset import Dataset
+from mlcli.core.folds import group_numbers
+from mlcli.core.progress import tracked
 from mlcli.core.random_kernel import Random
+from mlcli.core.threads import parallel_stream
+from mlcli.learners.ensembles.bootstrap import Member
 
 
 class WeightedDraws:
@@ -13,7 +18,7 @@ class WeightedDraws:
 
     def __init__(self, weights: Floats) -> None:
         count = len(weights)
-        scaled = count * (weights / weights.cumsum()[-1])
+        scaled = count * (weights / sums_in_order(weights))
         light, heavy = np.flatnonzero(scaled < 1), np.flatnonzero(scaled >= 1)[::-1]
         self._alias = np.zeros(count, np.int32)
         if len(light) and len(heavy):
@@ -39,3 +44,25 @@ def member_seeds(seed: int, count: int) -> Iterator[int]:
     """The generator's next integers: 32 bits each, read as signed."""
     random = Random(seed)
     return (random.raw() for _ in range(count))
+
+
+def fit_on_weka_samples(
+    fit: Callable[[Ints, Floats, int], Member], data: Dataset, count: int, seed: int, share: float
+) -> tuple[tuple[Member, ...], tuple[Bools, ...]]:
+    """`fit(rows drawn, each row's number of draws, seed)` for each of `count` samples.
+
+    Returns the members, and the rows that each never saw. Rows without a class are drawn too.
+    """
+    draws, labelled, groups = WeightedDraws(data.weights), data.is_labelled(), group_numbers(data)
+    size, seeds = max(int(len(data) * share), 1), list(member_seeds(seed, count))
+
+    def fit_one(number: int) -> tuple[Member, Bools]:
+        random = Random(seed + number)
+        while not labelled[rows := draws.draw(random, size)].any():
+            pass
+        counts = np.bincount(rows, minlength=len(data)).astype(np.float64)
+        return fit(rows, counts, seeds[number]), np.bincount(groups, counts)[groups] == 0
+
+    fitted = tracked(parallel_stream(fit_one, range(count)), count, "members")
+    members, unseen = zip(*fitted, strict=True)
+    return members, unseen

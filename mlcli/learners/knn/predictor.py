@@ -138,7 +138,7 @@ class FittedKnn(Predictor):
                 at_end = cells[j] == end
                 if np.count_nonzero(at_end) == 1:
                     alone |= at_end
-        return np.flatnonzero(alone).astype(np.int32)
+        return row_numbers(alone)
 
     def _sparse_rows_that_set_a_range(self, matrix: Sparse) -> Ints:
         rows, at = matrix.row_of_cells(), matrix.indices

@@ -63,13 +63,11 @@ class SparseFinder(Finder):
         assert examples.sparse is not None
         self._examples, self._scaling = examples, Scaling.of(examples, ranges)
         self._columns = self._scaling.columns.astype(np.int32)
-        place_of = np.full(examples.sparse.width, -1, np.int32)
-        place_of[self._columns] = np.arange(len(self._columns))
         self.voters = Voters.of(None, examples.target, examples.weights, examples.classes)
         self.squared_yardstick = examples.sparse.width
         with np.errstate(all="ignore"):
             self._zeros = (0 - self._scaling.offset) / self._scaling.divisor
-            rows = examples.sparse.renumbered(place_of, len(self._columns))
+            rows = examples.sparse.select(self._columns)
             self._index = self._indexed(self._coordinates(rows, training=True))
 
     def _indexed(self, points: Sparse) -> SparseIndex:

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
+from mlcli.core.arrays import Bools, Floats, Ints, are_ascending_places, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.digits import VISIBLE_SHARE, number_text
+from mlcli.core.digits import VISIBLE_SHARE, how_many, number_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.learners.linear.design import Design
@@ -73,11 +73,8 @@ class LinearClassifier(Predictor):
         require(
             schema[-1].is_nominal
             and self.declared_labels == len(schema[-1].values)
-            and labels.ndim == 1
-            and len(labels)
-            and labels.min() >= 0
-            and labels.max() < self.declared_labels
-            and (np.diff(labels) > 0).all(),
+            and are_ascending_places(labels, self.declared_labels)
+            and len(labels),
             "the labels do not fit the class",
         )
         self.equations.check(schema, len(labels) - (self.equations.intercepts.size < len(labels)))
@@ -133,7 +130,7 @@ class LinearClassifier(Predictor):
         if len(self.labels) == 1:
             return f"always {self._names(schema)[0]}"
         count = self.equations.coefficients.size + len(self.equations.intercepts)
-        return f"{count:,} coefficient{'s' * (count > 1)}"
+        return how_many(count, "coefficient")
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
         names, count = self._names(schema), len(self.equations.intercepts)

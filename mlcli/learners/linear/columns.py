@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.sparse import Sparse
 from mlcli.learners.linear.terms import Terms
@@ -43,7 +43,7 @@ class SparseTerms:
         base = -terms.shifts * terms.scales
         stored = scaled(filled(sparse_columns(data, terms.attributes), terms.fills), terms.scales)
         if (is_far := np.abs(base) > FAR_FROM_ZERO).any():
-            far = np.flatnonzero(is_far).astype(np.int32)
+            far = row_numbers(is_far)
             cells = dense_columns(data, terms.attributes[far])
             cells = np.where(np.isnan(cells), terms.fills[far, None], cells)
             in_full = Sparse.of_dense((cells - terms.shifts[far, None]) * terms.scales[far, None])

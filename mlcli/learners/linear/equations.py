@@ -62,6 +62,10 @@ class Equations:
     def names(self, schema: Schema) -> list[str]:
         return self.terms.names(schema) + self.indicators.names(schema)
 
+    def factor_names(self, schema: Schema) -> list[str]:
+        """As they stand in a sum, where a 0/1 column is in brackets."""
+        return self.terms.names(schema) + [f"[{name}]" for name in self.indicators.names(schema)]
+
     def order(self) -> Longs:
         """The columns in the order of their attributes; a polynomial's terms stay in front."""
         nominal = self.indicators.slots.attributes[self.indicators.owners]
@@ -110,8 +114,7 @@ class Equations:
         self, schema: Schema, heads: Sequence[str], shown: Bools | None = None
     ) -> Iterator[str]:
         """Each equation on one line if it is short, or else with a line per term but for words."""
-        names = self.names(schema)
-        names[len(self.terms) :] = [f"[{name}]" for name in names[len(self.terms) :]]
+        names = self.factor_names(schema)
         shown = np.ones(len(names), np.bool_) if shown is None else shown
         words, order = self.word_columns(schema) & shown, self.order()
         columns = order[(shown & ~words)[order]]

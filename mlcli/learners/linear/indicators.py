@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.core.arrays import Bools, Floats, Ints, places_of
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
@@ -56,9 +56,7 @@ class Indicators:
 
     @cached_property
     def column_of_slot(self) -> Ints:
-        columns = np.full(self.slots.size, -1, np.int32)
-        columns[self.values] = np.arange(len(self))
-        return columns
+        return places_of(self.values, self.slots.size)
 
     def names(self, schema: Schema) -> list[str]:
         """Such as `colour=red`, or `colour=red,blue` for an ordered column."""

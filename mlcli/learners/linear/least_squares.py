@@ -9,6 +9,7 @@ import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import how_many
 from mlcli.core.errors import UsageError, require
 from mlcli.core.learner import Context, Learner, Predictor, Schema
 from mlcli.core.options import OptionValue, option
@@ -62,7 +63,7 @@ class Regression(Predictor):
         return equation
 
     def summary(self, schema: Schema) -> str:
-        return f"{self.size:,} coefficient{'s' * (self.size > 1)}"
+        return how_many(self.size, "coefficient")
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
         return Explainer(self.equations, data, schema).lines(np.zeros(len(data), np.int64))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Longs
+from mlcli.core.arrays import Floats, Longs, sums_in_order
 from mlcli.core.dataset import Dataset
 from mlcli.core.order_kernel import weka_order
 from mlcli.learners.linear.codings import Coding
@@ -21,8 +21,8 @@ class OrderedCoding(Coding):
 
     def choose(self, weights: Floats, own_slots: slice) -> Longs:
         sums = self._target_sums[own_slots]
-        # A running sum rounds as WEKA's does, which decides where an unseen value goes.
-        overall = sums.cumsum()[-1] / weights.cumsum()[-1]
+        # The rounding decides where an unseen value goes.
+        overall = sums_in_order(sums) / sums_in_order(weights)
         means = np.divide(sums, weights, np.full(len(sums), overall), where=weights > 0)
         return weka_order(means)[1:].astype(np.int64)
 

@@ -17,7 +17,7 @@ from mlcli.learners.m5.model_tree import Leaf, ModelTree, Rows, Style
 from mlcli.learners.m5.predictor import FittedM5
 from mlcli.learners.m5.weka import M5pGrower, m5p_style
 from mlcli.learners.rules.match_kernel import Matcher
-from mlcli.learners.rules.premises import Premises, dense
+from mlcli.learners.rules.premises import Premises
 from mlcli.learners.tree.grow import Problem, Sapling
 from mlcli.learners.tree.settings import Growth
 
@@ -61,7 +61,7 @@ class M5(Learner):
         return (not self.prune) - self.min_leaf
 
     def fit(self, data: Dataset, context: Context) -> FittedM5:
-        data = dense(data.labelled())
+        data = data.labelled().densified()
         data = data if self.compat == "weka" else levelled(data)
         equations = blank_equations(data)
         cells, style = columns_of(equations, data), Style(self.linear, self.prune, self.smoothing)

@@ -8,6 +8,7 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import how_many
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.rules import Condition, Conjunction, Rule, RuleSet
@@ -102,9 +103,8 @@ class FittedM5(Predictor):
 
     def _sums(self, schema: Schema) -> Iterator[str]:
         """The right side of each equation."""
-        equations, terms = self.equations, len(self.equations.terms)
-        names, order = equations.names(schema), equations.order()
-        names[terms:] = [f"[{name}]" for name in names[terms:]]
+        equations = self.equations
+        names, order = equations.factor_names(schema), equations.order()
         sizes, details = equations.sizes().tolist(), equations.resolutions().tolist()
         for intercept, row, detail in zip(*equations.tidied(), details, strict=True):
             used = order[row[order] != 0].tolist()
@@ -140,10 +140,11 @@ class FittedM5(Predictor):
         return self.rules(schema).reasons(self._answers(data)[0].tolist())
 
     def summary(self, schema: Schema) -> str:
-        one, many = ("rule", "rules") if self.ordered else ("leaf", "leaves")
         count = int(np.count_nonzero(self.equations.coefficients)) + self.size
-        ends = f"{self.size:,} {one if self.size == 1 else many}"
-        return f"{ends}, {count:,} coefficient{'s' * (count > 1)}"
+        ends = (
+            how_many(self.size, "rule") if self.ordered else how_many(self.size, "leaf", "leaves")
+        )
+        return f"{ends}, {how_many(count, 'coefficient')}"
 
     @property
     def size(self) -> int:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, are_ascending_places, sums_in_order
 from mlcli.core.dataset import Dataset
+from mlcli.core.digits import how_many
 from mlcli.core.errors import require
 from mlcli.core.learner import LossCurve, Predictor, Schema
 from mlcli.learners.inputs import TargetScale
@@ -59,7 +60,7 @@ class Network(Predictor):
                 answers = self.scale.restored(outputs).clip(-_LARGEST_ANSWER, _LARGEST_ANSWER)
                 out[rows] = np.nan_to_num(answers, nan=self.scale.mean)
             elif self.fallback is not None:
-                totals = outputs.cumsum(axis=1)[:, -1:]
+                totals = sums_in_order(outputs)[:, None]
                 out[rows, self.labels] = np.where(totals > 0, outputs / totals, self.fallback)
             else:
                 scores = np.full((self.declared_labels, len(outputs)), -np.inf)
@@ -80,10 +81,8 @@ class Network(Predictor):
         self.scale.check()
         require(
             self.declared_labels == len(schema[-1].values)
-            and labels.ndim == 1
+            and are_ascending_places(labels, self.declared_labels)
             and bool(len(labels)) == schema[-1].is_nominal
-            and ((labels >= 0) & (labels < self.declared_labels)).all()
-            and (np.diff(labels) > 0).all()
             and (
                 self.fallback is None
                 or (
@@ -114,8 +113,8 @@ class Network(Predictor):
 
     def summary(self, schema: Schema) -> str:
         layers, epochs = "-".join(map(str, self.shape.sizes)), self.epochs
-        weights = f"{self.size:,} weight{'s' * (self.size > 1)}"
-        return f"{layers} network, {weights}, {epochs:,} epoch{'s' * (epochs != 1)}"
+        weights = how_many(self.size, "weight")
+        return f"{layers} network, {weights}, {how_many(epochs, 'epoch')}"
 
     def describe(self, schema: Schema) -> Iterator[str]:
         """How the network is read, then each unit as a formula, from the outputs down."""

@@ -13,6 +13,7 @@ from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.sparse import Sparse
 from mlcli.learners.inputs import FARTHEST, Inputs
+from mlcli.learners.sums.sparse import sparse_columns, stored_counts
 
 _WIDE = 256
 """With more numeric attributes than this, those that are mostly zero are sparse inputs."""
@@ -66,7 +67,7 @@ class InputCoding:
         counts = np.array([len(each.values) for each in features], np.int32)
         is_sparse = is_word.copy()
         if is_number.sum() > _WIDE:
-            is_sparse |= is_number & (_stored_counts(data) <= _MOST_STORED * len(data))
+            is_sparse |= is_number & (stored_counts(data) <= _MOST_STORED * len(data))
         numbers, nominals = row_numbers(is_sparse), row_numbers(counts > _MANY_VALUES)
         dense = row_numbers(~is_sparse & (counts <= _MANY_VALUES))
         scales, used = np.ones(len(numbers)), np.empty(0, np.int32)
@@ -130,46 +131,24 @@ class InputCoding:
 
     def _sparse_inputs(self, data: Dataset) -> Sparse:
         if not len(self.used):
-            return _no_cells(len(data))
+            return Sparse.empty(len(data), 0)
         cells = _sparse_cells(data, self.sparse_numbers, self.sparse_nominals, self.value_counts)
         scales = np.concatenate([self.scales, np.ones(self.value_counts.sum())])
         with np.errstate(all="ignore"):
             values = scales[cells.indices]
             values *= cells.values
         np.nan_to_num(values.clip(-FARTHEST, FARTHEST, out=values), copy=False)
-        return _columns(replace(cells, values=values), self.used)
-
-
-def _no_cells(rows: int) -> Sparse:
-    return Sparse(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), np.empty(0), 0)
-
-
-def _columns(cells: Sparse, chosen: Ints, rows: Ints | None = None) -> Sparse:
-    place_of = np.full(cells.width, -1, np.int32)
-    place_of[chosen] = np.arange(len(chosen))
-    return cells.renumbered(place_of, len(chosen), rows)
-
-
-def _stored_counts(data: Dataset) -> Longs:
-    """For each feature, the rows in which it is not zero."""
-    if data.sparse is None:
-        return np.asarray(np.count_nonzero(data.features, axis=1))
-    return data.shared_matrix().stored_per_column(data.shared_rows)[:-1]
+        return replace(cells, values=values).select(self.used)
 
 
 def _dense_table(data: Dataset, attributes: Ints) -> Dataset:
-    table = data.select([*attributes.tolist(), data.class_position])
-    return table if table.sparse is None else table.with_columns(table.attributes, table.cells, -1)
+    return data.select([*attributes.tolist(), data.class_position]).densified()
 
 
 def _sparse_cells(data: Dataset, numbers: Ints, nominals: Ints, value_counts: Ints) -> Sparse:
     """A column for each of `numbers`, then one for each value of each of `nominals`."""
     firsts = len(numbers) + offsets(value_counts)
-    if data.sparse is None:
-        cells = Sparse.of_dense(data.cells[numbers])
-    else:
-        cells = _columns(data.shared_matrix(), numbers, data.shared_rows)
-    cells = replace(cells, width=int(firsts[-1]))
+    cells = replace(sparse_columns(data, numbers), width=int(firsts[-1]))
     if not len(nominals):
         return cells
     values = np.array([data.column(index) for index in nominals.tolist()]).T

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, row_numbers
+from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
 from mlcli.core.folds import shuffled
@@ -29,7 +29,7 @@ _PRODUCTS_PER_CALL = 100_000_000
 
 def fit_as_weka(options: "Mlp", data: Dataset, seed: int) -> Network:
     """Rows without weight take their turn too. After an overflow, start again at half the rate."""
-    data = data.take(row_numbers(~np.isnan(data.target)))
+    data = data.with_known_class()
     if not data.feature_indices:
         return _zero_r(data)
     rate = options.rate

@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats
-from mlcli.filters.mdl import midpoints
+from mlcli.core.arrays import Bools, Floats, midpoints
 
 
 @dataclass(frozen=True, eq=False)

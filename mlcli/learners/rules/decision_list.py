@@ -12,7 +12,7 @@ from mlcli.core.learner import Predictor, Schema
 from mlcli.core.rules import Conjunction, Rule, RuleSet
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.learners.rules.match_kernel import Matcher
-from mlcli.learners.rules.premises import Premises, dense
+from mlcli.learners.rules.premises import Premises
 
 _ROWS_PER_TASK = 4096
 
@@ -32,7 +32,7 @@ class DecisionList(Predictor):
     errors: Floats
 
     def predict(self, data: Dataset) -> Floats:
-        data = dense(data)
+        data = data.densified()
         counts = self.counts.copy()
         took_none = ~counts.any(axis=1)
         counts[took_none, self.answers[took_none]] = 1
@@ -87,7 +87,7 @@ class DecisionList(Predictor):
         return len(self.premises.sign) + self.counts.size
 
     def explain(self, data: Dataset, schema: Schema) -> list[str]:
-        data = dense(data)
+        data = data.densified()
         fired, shares = Matcher(self.premises, data.shared_features).first(data.cell_rows())
         reasons = self.rules(schema).reasons(fired.tolist())
         return [

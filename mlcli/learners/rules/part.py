@@ -17,9 +17,9 @@ from mlcli.core.random_kernel import Random
 from mlcli.learners.rules.decision_list import DecisionList
 from mlcli.learners.rules.match_kernel import Matcher
 from mlcli.learners.rules.part_kernel import PartialTree
-from mlcli.learners.rules.premises import ABOVE, AT_MOST, EQUAL, UNEQUAL, Premises, Test, dense
+from mlcli.learners.rules.premises import ABOVE, AT_MOST, EQUAL, UNEQUAL, Premises, Test
 from mlcli.learners.tree.compat import j48_growth
-from mlcli.learners.tree.grow import Problem, _pessimist, in_cell_order
+from mlcli.learners.tree.grow import Problem, in_cell_order, pessimist_at, target_by_cell_row
 from mlcli.learners.tree.learner import Tree
 from mlcli.learners.tree.ranks import ranks_of
 from mlcli.learners.tree.settings import Growth
@@ -44,9 +44,7 @@ class _Rows(NamedTuple):
 
     @staticmethod
     def of(data: Dataset) -> "_Rows":
-        target = np.empty(data.shared_count)
-        target[data.cell_rows()] = data.target
-        return _Rows(data.shared_features, target, *in_cell_order(data))
+        return _Rows(data.shared_features, target_by_cell_row(data), *in_cell_order(data))
 
     def coverage(self, premise: Sequence[Test]) -> Floats:
         shares: Floats = Matcher(Premises.of([premise]), self.cells).first(self.rows)[1]
@@ -96,7 +94,7 @@ class Part(Learner):
         return self.confidence + (self.prune == "none") - self.min_leaf
 
     def fit(self, data: Dataset, context: Context) -> DecisionList:
-        data = dense(data.labelled())
+        data = data.labelled().densified()
         problem = Problem.of(data)
         found = self._rules(problem, *self._hold_out(data, context))
         rules = list(tracked(found, None, "rules"))
@@ -122,12 +120,12 @@ class Part(Learner):
         growth = j48_growth(growth) if self.compat == "weka" else growth
         splitter = Splitter(problem, growth, len(data))
         growing = _Rows.of(data)
-        pruning = None if held_out is None else _Rows.of(dense(held_out))
+        pruning = None if held_out is None else _Rows.of(held_out.densified())
 
         def is_better_as_leaf(tree: PartialTree) -> bool:
             if pruning is not None:
                 return self._gain_on_held_out(tree, problem, pruning) < _EPSILON
-            pessimist = _pessimist(self.confidence)
+            pessimist = pessimist_at(self.confidence)
             return self.prune == "pessimistic" and tree.pessimist_prefers_leaf(pessimist)
 
         while len(growing.rows):
@@ -168,6 +166,6 @@ def _lowered(premises: Premises, problem: Problem, rows: Ints) -> Premises:
     taken, cut = np.zeros(len(problem.target), np.bool_), premises.cut.copy()
     taken[rows] = True
     for attribute in set(premises.attribute[premises.sign < EQUAL].tolist()):
-        values, testing = problem.numbers(attribute, taken), premises.attribute == attribute
-        cut[testing] = values[values.searchsorted(cut[testing], "right") - 1]
+        testing = premises.attribute == attribute
+        cut[testing] = problem.lowered(attribute, cut[testing], taken)
     return replace(premises, cut=cut)

@@ -7,8 +7,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, Longs, offsets
-from mlcli.core.dataset import Dataset
+from mlcli.core.arrays import Floats, Ints, Longs, are_offsets, offsets
 from mlcli.core.digits import Numbers
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
@@ -68,10 +67,8 @@ class Premises:
     def check(self, columns: Schema) -> None:
         by_test = self.attribute, self.sign, self.cut, self.share
         require(
-            self.starts.ndim == 1
+            are_offsets(self.starts, self.sign.size)
             and len(self.starts) > 1
-            and self.starts[0] == 0
-            and (self.starts[1:] >= self.starts[:-1]).all()
             and all(each.shape == (self.starts[-1],) for each in by_test),
             "the rules' arrays have the wrong shapes",
         )
@@ -90,10 +87,3 @@ class Premises:
             and ((self.cut >= 0) & (self.cut < values))[nominal].all(),
             "a rule's test does not suit its attribute",
         )
-
-
-def dense(data: Dataset) -> Dataset:
-    """The same rows, with every cell stored."""
-    if data.sparse is None:
-        return data
-    return data.with_columns(data.attributes, data.cells, data.class_index)

@@ -17,7 +17,7 @@ from mlcli.learners.rules import ripper_weka
 from mlcli.learners.rules.decision_list import DecisionList
 from mlcli.learners.rules.length_kernel import Lengths
 from mlcli.learners.rules.match_kernel import Matcher
-from mlcli.learners.rules.premises import Premises, Test, dense
+from mlcli.learners.rules.premises import Premises, Test
 from mlcli.learners.rules.ripper_class import RuleList, Tally, Tests
 from mlcli.learners.rules.ripper_kernel import RuleMaker, deal
 from mlcli.learners.rules.ripper_weka_kernel import JripGrower
@@ -65,7 +65,7 @@ class Ripper(Learner):
         else:
             data, random = levelled(data), Random(context.seed)
             order = np.argsort(data.class_weights(), kind="stable").astype(np.int32)
-        data = dense(data)
+        data = data.densified()
         found: list[tuple[Tests, int]] = []
         for _ in tracked(self._learn(data, order, random, found), None, "rules"):
             pass

@@ -16,7 +16,6 @@ from mlcli.filters.discretize import MAX_BINS, Binning, Discretize
 from mlcli.filters.search import DIRECTIONS, BestFirst, Found, GreedyStepwise
 from mlcli.learners.pipeline import Pipeline
 from mlcli.learners.rules import table_weka
-from mlcli.learners.rules.premises import dense
 from mlcli.learners.rules.table_kernel import MEASURES
 from mlcli.learners.rules.table_merit import Cells, Setting, TableMerit, sums_by
 from mlcli.learners.rules.table_predictor import FittedTable
@@ -77,7 +76,7 @@ class Table(Learner):
             raise UsageError("direction=both needs search=best_first")
 
     def fit(self, data: Dataset, context: Context) -> FittedTable:
-        labelled = dense(data.labelled())
+        labelled = data.labelled().densified()
         binning = self._discretize(data.task).fit(labelled)
         binned = binning.apply(labelled)
         if self.compat == "weka":

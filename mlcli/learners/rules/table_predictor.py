@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, are_ascending_places
 from mlcli.core.dataset import Dataset
-from mlcli.core.digits import Numbers
+from mlcli.core.digits import Numbers, how_many
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
 from mlcli.core.rules import Condition, Conjunction, Rule, RuleSet
@@ -64,10 +64,7 @@ class FittedTable(Predictor):
     def check(self, schema: Schema) -> None:
         chosen, cells = self.attributes, self.weights.size
         require(
-            chosen.ndim == 1
-            and ((chosen >= 0) & (chosen < len(schema) - 1)).all()
-            and (chosen[1:] > chosen[:-1]).all()
-            and not self.binning.binary,
+            are_ascending_places(chosen, len(schema) - 1) and not self.binning.binary,
             "the table refers to an attribute that is not there",
         )
         *columns, target = binned = self.binned_schema(schema)
@@ -135,7 +132,7 @@ class FittedTable(Predictor):
 
     def summary(self, schema: Schema) -> str:
         used = len(self.attributes)
-        return f"{self.size:,} cell{'s' * (self.size > 1)}, {used} attribute{'s' * (used != 1)}"
+        return f"{how_many(self.size, 'cell')}, {used} attribute{'s' * (used != 1)}"
 
     @property
     def size(self) -> int:

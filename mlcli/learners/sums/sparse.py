@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, Longs
 from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.core.sparse import Sparse
@@ -30,7 +30,7 @@ def held_best(data: Dataset) -> Dataset:
     if is_sparse == (data.sparse is not None):
         return data
     if not is_sparse:
-        return data.with_columns(data.attributes, data.cells, data.class_index)
+        return data.densified()
     others = np.setdiff1d(np.arange(len(data.attributes)), numbers).tolist()
     table = SparseTable.of(Sparse.of_dense(data.cells)).with_dense(others)
     return data.with_columns(data.attributes, table, data.class_index)
@@ -39,7 +39,7 @@ def held_best(data: Dataset) -> Dataset:
 def _stores_over(data: Dataset, columns: list[int], most: float) -> bool:
     """Whether more than `most` cells of these columns are not zero."""
     if data.sparse is not None:
-        return bool(data.shared_matrix().stored_per_column(data.shared_rows)[columns].sum() > most)
+        return bool(stored_counts(data)[columns].sum() > most)
     stored = 0
     for rows in blocks(len(data), 1 + BLOCK_CELLS // len(columns)):
         cells, start = window(data, rows)
@@ -53,9 +53,14 @@ def sparse_columns(data: Dataset, columns: Ints) -> Sparse:
     """`rows x columns`, from data in either form. No attribute may be listed twice."""
     if data.sparse is None:
         return Sparse.of_dense(data.cells[columns])
-    place_of = np.full(len(data.attributes), -1, np.int32)
-    place_of[columns] = np.arange(len(columns))
-    return data.shared_matrix().renumbered(place_of, len(columns), data.shared_rows)
+    return data.shared_matrix().select(columns, data.shared_rows)
+
+
+def stored_counts(data: Dataset) -> Longs:
+    """For each attribute but the class, which is last, the rows in which it is not zero."""
+    if data.sparse is None:
+        return np.asarray(np.count_nonzero(data.features, axis=1))
+    return data.shared_matrix().stored_per_column(data.shared_rows)[:-1]
 
 
 def dense_columns(data: Dataset, columns: Ints) -> Floats:

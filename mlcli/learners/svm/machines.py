@@ -7,11 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, offsets
+from mlcli.core.arrays import Floats, Ints, offsets, row_numbers
 from mlcli.core.errors import note, require
 from mlcli.core.sparse import Sparse
 from mlcli.learners.svm.kernels import Kernel
-from mlcli.learners.svm.points import Points, as_sparse, stacked, taken
+from mlcli.learners.svm.points import Points, as_sparse, taken
 from mlcli.learners.svm.products_kernel import sparse_products
 
 REST = -1
@@ -56,7 +56,7 @@ class Machines:
     def of(cls, kernel: Kernel, points: Points, trained: Sequence[Machine]) -> "Machines":
         rows = np.concatenate([np.empty(0, np.int32), *(each.support for each in trained)])
         is_support = np.bincount(rows, minlength=len(points)) > 0
-        shared = np.flatnonzero(is_support).astype(np.int32)
+        shared = row_numbers(is_support)
         intercepts = np.array([each.intercept for each in trained])
         if not all(machine.converged for machine in trained):
             note("svm reached its limit of steps before the optimum; lower c, or raise tolerance")
@@ -64,7 +64,7 @@ class Machines:
         vectors = as_sparse(taken(points, shared))
         if kernel.name == "linear" and trained:
             weights = [replace(m, support=place_of[m.support]).weights(vectors) for m in trained]
-            return cls(kernel, None, stacked(weights), intercepts, len(shared))
+            return cls(kernel, None, Sparse.stacked(*weights), intercepts, len(shared))
         coefficients = Sparse(
             offsets(np.array([len(each.support) for each in trained], np.int64)),
             place_of[rows],

@@ -16,16 +16,6 @@ def as_sparse(points: Points) -> Sparse:
     return Sparse(offsets(stored.sum(axis=1)), columns[stored], points[stored], width)
 
 
-def stacked(parts: list[Sparse]) -> Sparse:
-    """The rows of all the parts, one below the other."""
-    return Sparse(
-        offsets(np.concatenate([np.diff(part.starts) for part in parts])),
-        np.concatenate([part.indices for part in parts]),
-        np.concatenate([part.values for part in parts]),
-        parts[0].width,
-    )
-
-
 def taken(points: Points, rows: Ints) -> Points:
     return points.take(rows) if isinstance(points, Sparse) else points[rows]
 

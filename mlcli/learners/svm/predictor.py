@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints
+from mlcli.core.arrays import Floats, Ints, are_ascending_places
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Predictor, Schema
@@ -118,11 +118,9 @@ class FittedSvm(Predictor):
         labels, classifies = self.labels, schema[-1].is_nominal
         require(
             self.declared_labels == len(schema[-1].values)
-            and labels.ndim == 1
+            and are_ascending_places(labels, self.declared_labels)
             and bool(len(labels)) == classifies
-            and len(labels) <= MAX_CLASSES
-            and ((labels >= 0) & (labels < self.declared_labels)).all()
-            and (np.diff(labels) > 0).all(),
+            and len(labels) <= MAX_CLASSES,
             "the labels do not fit the class",
         )
         require(

@@ -8,11 +8,11 @@ from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
-from mlcli.core.sparse import Sparse
 from mlcli.learners.inputs import FARTHEST, Inputs
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.terms import Terms
-from mlcli.learners.svm.points import Points, as_sparse, extended
+from mlcli.learners.sums.sparse import sparse_columns, stored_counts
+from mlcli.learners.svm.points import Points, extended
 
 _FEWEST_WORDLIKE = 500
 _MOST_FILLED = 0.1
@@ -48,7 +48,7 @@ class Space:
         others = np.setdiff1d(np.arange(len(is_word), dtype=np.int32), words, assume_unique=True)
         divisors = np.ones(len(words))
         if scale != "none" and not is_word[words].all():
-            largest = np.abs(_columns(data, words).extremes()).max(axis=0)
+            largest = np.abs(sparse_columns(data, words).extremes()).max(axis=0)
             divisors = np.where(is_word[words], 1, np.fmax(largest, 1))
         rest = data.select(others.tolist())
         inputs = Inputs.of(rest)
@@ -124,29 +124,17 @@ class Space:
             dense /= self.rescaling.divisors
         if not len(self.words):
             return dense
-        words = _columns(data, self.words)
+        words = sparse_columns(data, self.words)
         if words.has_missing or (self.divisors != 1).any():
             values = np.nan_to_num(words.values) / self.divisors[words.indices]
             words = words.with_values(values.clip(-FARTHEST, FARTHEST))
         return extended(words, dense) if len(self.inputs) else words
 
 
-def _columns(data: Dataset, columns: Ints) -> Sparse:
-    if data.sparse is None:
-        return as_sparse(data.shared_cells[np.ix_(columns, data.cell_rows())].T)
-    place_of = np.full(len(data.attributes), -1, np.int32)
-    place_of[columns] = np.arange(len(columns))
-    return data.shared_matrix().renumbered(place_of, len(columns), data.shared_rows)
-
-
 def _is_wordlike(data: Dataset) -> Bools:
     """The numbers of a wide table of mostly zeros are taken for words counted elsewhere."""
     numbers = np.array([each.is_number for each in data.attributes[:-1]] + [False])
-    if numbers.sum() >= _FEWEST_WORDLIKE:
-        if data.sparse is None:
-            filled = np.count_nonzero(data.cells, axis=1)
-        else:
-            filled = data.shared_matrix().stored_per_column(data.shared_rows)
-        if filled[numbers].mean() <= _MOST_FILLED * len(data):
-            return numbers
+    is_wide = numbers.sum() >= _FEWEST_WORDLIKE
+    if is_wide and stored_counts(data)[numbers[:-1]].mean() <= _MOST_FILLED * len(data):
+        return numbers
     return np.zeros(len(numbers), bool)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mlcli.core.dataset import Dataset
-from mlcli.core.digits import number_text
+from mlcli.core.digits import how_many, number_text
 from mlcli.core.learner import Schema
 from mlcli.core.limits import check_cells
 from mlcli.learners.linear.equations import Equations
@@ -21,7 +21,7 @@ def summary(svm: "FittedSvm", schema: Schema) -> str:
     if len(svm.labels) == 1:
         return f"always {schema[-1].values[svm.labels[0]]}"
     support, count = svm.machines.support, len(svm.machines)
-    vectors = f"{support:,} support vector{'s' * (support != 1)} of {svm.rows:,} rows"
+    vectors = f"{how_many(support, 'support vector')} of {svm.rows:,} rows"
     return f"{svm.machines.kernel.name} kernel, {vectors}" + f", {count:,} machines" * (count > 1)
 
 
@@ -43,7 +43,7 @@ def description(svm: "FittedSvm", schema: Schema) -> Iterator[str]:
         yield f"{odds} exp(k * output), where k is {' to '.join(ends)}"
     if machines.vectors is not None:
         for head, count in zip(heads, np.diff(machines.coefficients.starts).tolist(), strict=True):
-            yield f"{head}: a sum over {count:,} support vector{'s' * (count != 1)}"
+            yield f"{head}: a sum over {how_many(count, 'support vector')}"
         return
     equations = _equations(svm)
     yield from equations.lines(schema, heads)

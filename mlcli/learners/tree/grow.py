@@ -55,7 +55,7 @@ class Problem:
         counts = np.arange(len(data) + 1.0)
         return Problem(
             np.empty((0, 0)) if data.sparse else data.shared_features,
-            _target_by_cell_row(data),
+            target_by_cell_row(data),
             ranks,
             ranks.nominal,
             ~many_valued | many_valued.all(),
@@ -76,8 +76,13 @@ class Problem:
         zero = [0.0] if len(stored) < np.count_nonzero(taken) else []
         return np.sort(np.append(stored[~np.isnan(stored)], zero))
 
+    def lowered(self, a: int, cuts: Floats, taken: Bools) -> Floats:
+        """Each cut moved down to the nearest value in the rows that are taken, as in C4.5."""
+        values = self.numbers(a, taken)
+        return values[values.searchsorted(cuts, "right") - 1]
 
-def _target_by_cell_row(data: Dataset) -> Floats:
+
+def target_by_cell_row(data: Dataset) -> Floats:
     target = np.empty(data.shared_count)
     target[slice(None) if data.shared_rows is None else data.shared_rows] = data.target
     return target
@@ -131,7 +136,9 @@ class Sapling:
         tested = attribute[: self._draft.size]
         meets_missing = self._problem.ranks.has_missing[tested[tested >= 0]].any()
         shares_rows = bool(meets_missing) and self._growth.shares_missing
-        Pruner(self._draft, self._partition(), _pessimist(confidence), raising, shares_rows).prune()
+        Pruner(
+            self._draft, self._partition(), pessimist_at(confidence), raising, shares_rows
+        ).prune()
 
     def prune_on_held_out(self, held_out: Dataset) -> None:
         """Reduced-error pruning: a subtree stays only if it does better on the held-out rows."""
@@ -159,9 +166,8 @@ class Sapling:
         tested = attribute[nodes]
 
         def lower(a: int) -> None:
-            values = self._problem.numbers(a, taken)
             testing = nodes[tested == a]
-            cut[testing] = values[values.searchsorted(cut[testing], "right") - 1]
+            cut[testing] = self._problem.lowered(a, cut[testing], taken)
 
         numeric = [a for a in set(tested.tolist()) if a >= 0 and not ranks.nominal[a]]
         if len(rows) > _BATCH_ROWS:
@@ -180,7 +186,7 @@ class Sapling:
 
 
 @cache
-def _pessimist(confidence: float) -> Pessimist:
+def pessimist_at(confidence: float) -> Pessimist:
     # C4.5 holds the confidence in single precision.
     single = np.float32(confidence)
     return Pessimist(float(single), _normal_quantile(float(np.float32(1) - single)))

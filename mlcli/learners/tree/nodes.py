@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, Longs
+from mlcli.core.arrays import Bools, Floats, Ints, Longs, are_offsets
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 
@@ -109,8 +109,7 @@ class Nodes:
         )
         require(
             ((self.attribute >= -1) & (self.attribute < len(schema) - 1)).all()
-            and self.tally_start[0] == 0
-            and (self.tally_start[1:] >= self.tally_start[:-1]).all()
+            and are_offsets(self.tally_start, len(self.tally_label))
             and ((self.tally_label >= 0) & (self.tally_label < labels)).all()
             and (schema[-1].is_number or ((self.answer >= 0) & (self.answer < labels)).all()),
             "the tree refers to an attribute or label that is not there",

@@ -2,15 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from mlcli.core.arrays import Bools, row_numbers
+from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
 from mlcli.core.dataset import Dataset
-from mlcli.core.folds import group_numbers
-from mlcli.core.progress import tracked
-from mlcli.core.random_kernel import Random
-from mlcli.core.threads import parallel_stream
-from mlcli.learners.ensembles.weka_samples import WeightedDraws, member_seeds
+from mlcli.learners.ensembles.weka_samples import fit_on_weka_samples
 from mlcli.learners.tree.nodes import Nodes
 from mlcli.learners.tree.weka_trees import WekaGrowth, WekaProblem
 from mlcli.learners.weka_text import RowSeeds
@@ -26,18 +20,10 @@ def weka_trees(
     growth = WekaGrowth(
         forest.min_leaf, forest.min_variance, forest.max_depth, features, forest.ties == "drawn"
     )
-    problem, row_seeds, draws = WekaProblem(data), RowSeeds(data), WeightedDraws(data.weights)
-    labelled, groups = data.is_labelled(), group_numbers(data)
-    size, seeds = max(int(len(data) * forest.sample), 1), list(member_seeds(seed, forest.trees))
+    problem, row_seeds, labelled = WekaProblem(data), RowSeeds(data), data.is_labelled()
 
-    def grow(number: int) -> tuple[Nodes, Bools]:
-        random, counts = Random(seed + number), np.zeros(len(data))
-        while not counts[labelled].any():
-            counts = np.bincount(draws.draw(random, size), minlength=len(data)).astype(np.float64)
+    def grow(_: Ints, counts: Floats, own_seed: int) -> Nodes:
         rows = row_numbers(labelled & (counts > 0))
-        nodes = problem.random_tree(growth, rows, counts, row_seeds.generator(seeds[number], rows))
-        return nodes, np.bincount(groups, counts)[groups] == 0
+        return problem.random_tree(growth, rows, counts, row_seeds.generator(own_seed, rows))
 
-    grown = tracked(parallel_stream(grow, range(forest.trees)), forest.trees, "trees")
-    trees, unseen = zip(*grown, strict=True)
-    return trees, unseen
+    return fit_on_weka_samples(grow, data, forest.trees, seed, forest.sample)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlcli.core.arrays import offsets
+from mlcli.core.arrays import offsets, sums_in_order
 from mlcli.core.dataset import Dataset
 from mlcli.learners.tree.nodes import MISSING_BRANCH, Nodes
 from mlcli.learners.tree.weka_stump_kernel import StumpSearch
@@ -18,7 +18,7 @@ def weka_stump(data: Dataset) -> Nodes | None:
     cut, (left, right, missing, known, every) = search.winner()
     whole = every if every.any() and not classes else known + missing
     counts = np.array([whole, missing, left, right])
-    weight = counts.cumsum(axis=1)[:, -1] if classes else counts[:, 0]
+    weight = sums_in_order(counts) if classes else counts[:, 0]
     kept = weight > 0
     counts, weight, size = counts[kept], weight[kept], int(kept.sum())
     if tested is None or size < 2 or not kept[0]:

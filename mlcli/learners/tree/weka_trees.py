@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, offsets
+from mlcli.core.arrays import Bools, Floats, Ints, offsets, places_of, row_numbers, sums_in_order
 from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.core.order_kernel import weka_order
@@ -41,8 +41,7 @@ class Grown(NamedTuple):
 
     def take(self, nodes: Ints) -> "Grown":
         """These nodes, which include the root and all their parents, numbered anew."""
-        number = np.full(len(self.parent) + 1, -1, np.int32)
-        number[nodes] = np.arange(len(nodes))
+        number = places_of(nodes, len(self.parent) + 1)
         taken = Grown._make(field[nodes] for field in self)
         return taken._replace(parent=number[taken.parent])
 
@@ -88,7 +87,7 @@ class WekaProblem:
             counts += prior * (self._weights(counts) > 0)[:, None]
         elif len(held_out):
             counts[:, 1] = self._answers(grown.counts) * grown.counts[:, 0] + held[:, 1]
-        nodes = np.flatnonzero(kept & (self._weights(counts) > 0)).astype(np.int32)
+        nodes = row_numbers(kept & (self._weights(counts) > 0))
         finished = self._finish(grown._replace(attribute=attribute).take(nodes), counts[nodes])
         assert finished.record is not None
         held_weight, errors = self._weights(held)[nodes], errors[nodes]
@@ -115,7 +114,7 @@ class WekaProblem:
         return counts.reshape(size, self.classes)
 
     def _weights(self, counts: Floats) -> Floats:
-        return (counts.cumsum(axis=1)[:, -1] if self.classes else counts[:, 0]).copy()
+        return (sums_in_order(counts) if self.classes else counts[:, 0]).copy()
 
     def _answers(self, counts: Floats, weights: Floats | None = None) -> Floats:
         weights = self._weights(counts) if weights is None else weights
@@ -155,7 +154,7 @@ class WekaProblem:
         """The tree whose nodes answer by `counts`. Those without any weight are left out."""
         weights = self._weights(counts)
         if (weights <= 0).any():
-            nodes = np.flatnonzero(weights > 0).astype(np.int32)
+            nodes = row_numbers(weights > 0)
             return self._finish(grown.take(nodes), counts[nodes])
         tallied, labels = np.nonzero(counts[:, : self.classes] > 0)
         numeric = self._has_threshold[grown.attribute]

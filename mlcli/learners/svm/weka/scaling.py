@@ -5,7 +5,7 @@ Each sum is taken in row order, as WEKA takes it.
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Longs
+from mlcli.core.arrays import Floats, Longs, row_numbers, sums_in_order
 from mlcli.core.dataset import Dataset
 from mlcli.learners.inputs import Inputs
 from mlcli.learners.linear.indicators import Indicators
@@ -51,21 +51,17 @@ def shifts_and_divisors(columns: Floats, weights: Floats, scale: str) -> tuple[F
     if scale == "range":
         spans = np.ptp(columns, axis=1)
         return columns.min(axis=1), np.where(spans > 0, spans, np.inf)
-    total, weights = _sums(weights), np.ascontiguousarray(weights)
+    total, weights = sums_in_order(weights), np.ascontiguousarray(weights)
     squares = np.array([running_squares(column, weights) for column in columns])
     deviations = np.sqrt(np.maximum(squares, 0) / (total - 1 if total > 1 else np.inf))
-    return _sums(columns * weights) / total, np.where(deviations > 0, deviations, 1)
-
-
-def _sums(terms: Floats) -> Floats:
-    return np.asarray(terms.cumsum(axis=-1)[..., -1])
+    return sums_in_order(columns * weights) / total, np.where(deviations > 0, deviations, 1)
 
 
 def _replacement_means(numbers: Floats, weights: Floats) -> Floats:
-    is_missing, known = np.isnan(numbers), np.full(len(numbers), _sums(weights))
+    is_missing, known = np.isnan(numbers), np.full(len(numbers), sums_in_order(weights))
     for column in np.flatnonzero(is_missing.any(axis=1)):
-        known[column] = _sums(np.append(known[column], -weights[is_missing[column]]))
-    totals = _sums(np.where(is_missing, 0, numbers) * weights)
+        known[column] = sums_in_order(np.append(known[column], -weights[is_missing[column]]))
+    totals = sums_in_order(np.where(is_missing, 0, numbers) * weights)
     return np.asarray(np.divide(totals, known, out=np.zeros(len(known)), where=known > 1e-6))
 
 
@@ -80,6 +76,6 @@ def _indicators(data: Dataset) -> Indicators:
             is_declared[own] = has_column[own] = True
             has_column[own.start] = own.stop - own.start > 2
             is_mode[own.start + counts[own].argmax()] = 1
-    values = np.flatnonzero(has_column).astype(np.int32)
+    values = row_numbers(has_column)
     means = counts[values] / data.weights.sum()
     return Indicators(slots, is_declared, values, is_mode[values], means, ordered=False)

@@ -23,10 +23,24 @@ def help_sections(command, name, parent=None):
             yield from help_sections(command.get_command(context, child), child, context)
 
 
+def preset_of(step):
+    """The learner from which this one differs only in its defaults, if there is one."""
+    parent = step.__base__
+    is_listed = getattr(parent, "name", None) in LEARNERS.places
+    return parent if is_listed and parent().options().keys() == step().options().keys() else None
+
+
 def step_section(step):
     lines = [f"### {step.name}", ""]
     lines += [f"- **{name.capitalize()}:** {fact}" for name, fact in facts(step).items()]
     table = option_table(step)
+    if parent := preset_of(step):
+        settings = [
+            f"{row[0]}={row[1]}" for row in table.rows if row not in option_table(parent).rows
+        ]
+        link = f"[`{parent.name}`](#{parent.name})"
+        lines.append(f"- **Options:** those of {link}, with `{','.join(settings)}`")
+        return "\n".join(lines)
     if table.rows:
         lines += ["", f"| {' | '.join(table.headers)} |", "| --- | --- | --- | --- |"]
     for name, default, takes, meaning in table.rows:
@@ -40,7 +54,8 @@ def pages():
         "# Learners and filters",
         NOTICE,
         "Write a learner as `-l NAME` or `-l NAME:option=value,option=value`, and a filter the "
-        "same way after `-f`. `mlcli learners NAME` prints the same facts.",
+        "same way after `-f`. `mlcli learners NAME` prints the same facts. "
+        "[Which learner to choose](choosing.md) compares them.",
     ]
     for title, catalogue in ("Learners", LEARNERS), ("Filters", FILTERS):
         options += [f"## {title}", *(step_section(catalogue[name]) for name in catalogue.places)]

@@ -1,9 +1,10 @@
 import doctest
 import re
+import shlex
 
 import make_reference
 import pytest
-from doc_examples import PAGES, blocks, examples, matches, run
+from doc_examples import PAGES, ROOT, blocks, examples, matches, run
 
 
 def test_the_matcher_notices_a_difference():
@@ -29,10 +30,23 @@ def test_python_examples(page, tmp_path, monkeypatch):
     assert tried and not failed
 
 
+def test_the_command_of_each_idea_runs(cli):
+    lines = re.findall(r"`mlcli (.*?)`", (ROOT / "docs" / "ideas.md").read_text("utf-8"))
+    assert lines and not [line for line in lines if cli(*shlex.split(line)).status]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        for name, anchor in links:
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {name}#{anchor}"
 
 
 def test_the_references_are_current():

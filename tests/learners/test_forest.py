@@ -90,3 +90,12 @@ def test_bins_depend_on_neither_held_out_rows_nor_storage():
     )
     for other in others:
         np.testing.assert_array_equal(other.cut, expected.cut)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_row_gets_the_same_answer_alone_as_among_many(classes):
+    """Many rows walk packed nodes together, and stop at a missing value; a few do not."""
+    forest, data = fit("forest:trees=3", smooth(600, classes=classes)), smooth(700, 1, classes)
+    data.cells[:-1][np.random.default_rng(0).random((4, 700)) < 0.1] = np.nan
+    alone = [forest.predict(data.take(np.array([row], np.int32))) for row in range(700)]
+    assert np.array_equal(np.concatenate(alone), forest.predict(data))

@@ -28,6 +28,8 @@ _GROUPED = {
     )
     for mark, other in (".,", ",.")
 }
+# The usual cell, which no grouping of thousands could give.
+_POINT_ONLY = re.compile(r"-?[0-9]++\.(?:[0-9]{4,}+|[0-9]{1,2})")
 _UNIT = re.compile(r"\s?([$€£¥₹%])\s?")
 _MEASURED = re.compile(r"([-+\d.,]{1,30}+)\s?+([^\W\d_][^\s\d]{0,9}|°[CF]?)")
 _PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－\u2212", "0123456789.,+--")
@@ -85,7 +87,9 @@ def evident_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark, if most cells that can be read in only one way agree on it."""
     lead = 0
     for text in texts:
-        if "," in text or "." in text:
+        if _POINT_ONLY.fullmatch(text):
+            lead += 1
+        elif "," in text or "." in text:
             lead += int(np.isnan(parse_number(text, ","))) - int(np.isnan(parse_number(text, ".")))
     return None if lead == 0 else "." if lead > 0 else ","
 

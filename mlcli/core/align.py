@@ -161,7 +161,10 @@ def _folded(name: str) -> str:
 
 
 def _words(name: str) -> str:
-    """R writes `sepal length` as `sepal.length`. Before a digit, a mark may be a sign."""
+    """A name with spaces between its words, since R writes `sepal length` as `sepal.length`.
+
+    A mark before a digit stays, as it may be a sign.
+    """
     return re.sub(r"(?<=[^\W_])[ _.-](?=[^\W\d_])", " ", _folded(name))
 
 

@@ -78,6 +78,7 @@ class Dataset:
 
     @property
     def shared_cells(self) -> Floats:
+        """The array that this table shares with its subsets; `cell_rows` finds its rows there."""
         if self._target is None:
             return self.shared_features
         if self._with_target is None:
@@ -88,7 +89,10 @@ class Dataset:
 
     @property
     def shared_features(self) -> Floats:
-        """`shared_cells` for whoever takes the class from `target`: `retargeted` costs no copy."""
+        """As `shared_cells`, but the class's line may be stale: read the class from `target`.
+
+        That spares a copy of the cells after `retargeted`.
+        """
         if self._shared is not None:
             return self._shared
         with _MAKING_DENSE:
@@ -282,7 +286,10 @@ class Dataset:
         cells: "Floats | SparseTable",
         class_index: int | None,
     ) -> "Dataset":
-        """The same rows with other columns. Unless their names are the same, they count anew."""
+        """The same rows with other columns.
+
+        Unless the names are the same, column numbers no longer refer to the file's columns.
+        """
         same = not self.reading.columns or [each.name for each in attributes] == self.names
         if weights := {each.name: each.weight for each in self.attributes if each.weight != 1}:
             attributes = [replace(a, weight=weights.get(a.name, a.weight)) for a in attributes]
@@ -330,6 +337,7 @@ class Dataset:
         return self._keeping_numbers([i for i in range(len(self.attributes)) if i not in columns])
 
     def _keeping_numbers(self, columns: Sequence[int]) -> "Dataset":
+        """As `select`, but a number that the user gives still counts the former columns."""
         chosen = self.select(columns)
         if chosen is not self:
             chosen.reading = replace(self.reading, columns=self.reading.columns or (*self.names,))

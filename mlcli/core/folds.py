@@ -70,6 +70,7 @@ def held_out_folds(data: Dataset, count: int, random: Random) -> list[Ints]:
 
 
 def folds(data: Dataset, count: int, seed: int) -> Iterator[Fold]:
+    """The training rows and the test rows of each of `count` folds."""
     if data.order is not None:
         yield from _forward_folds(data, count)
         return
@@ -163,7 +164,7 @@ def group_count(data: Dataset) -> int:
 
 
 def most_folds(data: Dataset) -> int:
-    """With an order, the earliest rows cannot be tested."""
+    """The most folds that the rows allow. With an order, the earliest rows cannot be tested."""
     return group_count(data) - (data.order is not None)
 
 

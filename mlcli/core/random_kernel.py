@@ -42,16 +42,8 @@ class Random:
                 high = self._bits(26)
                 out[i] = ((high << 27) + self._bits(27)) / 9007199254740992.0
 
-    def shuffle(self, rows: cython.int[::1]) -> None:
-        i: cython.int
-        other: cython.int
-        with cython.nogil:
-            for i in range(rows.shape[0] - 1, 0, -1):
-                other = self.below(i + 1)
-                rows[i], rows[other] = rows[other], rows[i]
-
-    def shuffle_end(self, rows: cython.int[::1], left: cython.int) -> None:
-        """The first exchanges of `shuffle`: all but the first `left` places get a random row."""
+    def shuffle(self, rows: cython.int[::1], left: cython.int = 1) -> None:
+        """Fisher and Yates's shuffle: from the end, all but `left` places get a random row."""
         i: cython.int
         other: cython.int
         with cython.nogil:

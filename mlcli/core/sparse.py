@@ -168,6 +168,15 @@ class Sparse:
         self._rows(rows).times(_as_matrix(dense), _as_matrix(out))
         return out
 
+    def times_sparse(self, right: "Sparse", rows: Ints | None = None) -> Floats:
+        """X @ right, as a dense table."""
+        from mlcli.core.sparse_kernel import multiply
+
+        assert len(right) == self.width
+        out = np.zeros((self._count(rows), right.width))
+        multiply(self._rows(rows), right._rows(np.empty(0, np.int32)), out)
+        return out
+
     def transposed_times(self, dense: Floats, rows: Ints | None = None) -> Floats:
         """X.T @ dense, for a vector or a matrix with a line per row."""
         assert len(dense) == self._count(rows)

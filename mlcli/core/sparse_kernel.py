@@ -172,3 +172,18 @@ def merge(
                 else:
                     indices[a + b], values[a + b] = second.indices[b], second.values[b]
                     b += 1
+
+
+def multiply(left: Rows, right: Rows, out: cython.double[:, ::1]) -> None:
+    """The listed rows of `left` times all of `right`."""
+    i: cython.Py_ssize_t
+    at: cython.longlong
+    other: cython.longlong
+    column: cython.int
+    value: cython.double
+    with cython.nogil:
+        for i in range(left.rows.shape[0]):
+            for at in range(left.starts[left.rows[i]], left.starts[left.rows[i] + 1]):
+                column, value = left.indices[at], left.values[at]
+                for other in range(right.starts[column], right.starts[column + 1]):
+                    out[i, right.indices[other]] += value * right.values[other]

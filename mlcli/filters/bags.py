@@ -62,14 +62,14 @@ class Splitter:
         return bags
 
     def _with_lines(self, texts: Sequence[str]) -> Bags:
-        """The kernel parts words by line feeds, so one inside a word needs a stand-in."""
+        """Count the words. A line feed within one gets a stand-in, as the kernel parts by those."""
         if _kinds(self.gaps, self.edges)[10] == _GAP:
             return self._count(texts)
         bags = self._count([text.replace("\n", _LINE_FEED) for text in texts])
         return Bags([word.replace(_LINE_FEED, "\n") for word in bags.words], bags.counts)
 
     def _count(self, texts: Sequence[str]) -> Bags:
-        """Each thread numbers words in its own way; sorting them makes the result the same."""
+        """Count the words on threads. Each numbers them in its own way, so they are then sorted."""
         starts = offsets(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
         cuts = np.searchsorted(starts, np.arange(0, starts[-1], PIECE_CHARACTERS))
         pieces = [slice(*ends) for ends in pairwise(sorted({*cuts.tolist(), len(texts)}))]

@@ -11,7 +11,7 @@ from mlcli.filters.sample import rows_by_class
 
 
 def class_balanced(data: Dataset, bins: int) -> Dataset:
-    """Each declared class gets its share of the weight, so an empty one's share is lost."""
+    """ClassBalancer: each declared class gets an equal share of the weight, even if empty."""
     target, known = data.target, ~np.isnan(data.target)
     count = len(data.class_attribute.values)
     if data.class_attribute.is_number and known.any():
@@ -25,7 +25,7 @@ def class_balanced(data: Dataset, bins: int) -> Dataset:
 
 
 def spread_out(options: Balance, data: Dataset, random: Random) -> Dataset:
-    """Rows without a class may be drawn for the last class."""
+    """SpreadSubsample: draw each class's quota. Rows without a class may be drawn for the last."""
     known = row_numbers(~np.isnan(data.target))
     classes = [known[rows] for rows in rows_by_class(data.take(known), options.name)]
     if not classes:

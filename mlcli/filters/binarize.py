@@ -133,7 +133,7 @@ class Binarize(ColumnFilter):
 
 
 def _by_mean_class(data: Dataset, index: int) -> Ints:
-    """A value without rows has the mean of all."""
+    """An attribute's values in the order of their mean class. One without rows has that of all."""
     known = ~np.isnan(data.column(index) + data.target)
     codes, size = data.column(index)[known].astype(np.intp), len(data.attributes[index].values)
     weights = np.bincount(codes, data.weights[known], size)

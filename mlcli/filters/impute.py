@@ -51,6 +51,7 @@ class Filling(Transform):
 
 
 def _typical(data: Dataset, index: int) -> float:
+    """A column's weighted mean, or its most frequent value."""
     values, weights = known_values(data, index)
     if not len(values):
         return 0.0

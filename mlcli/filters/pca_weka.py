@@ -29,7 +29,10 @@ def components_as_weka(
 
 
 def _signed(covariances: Floats, vectors: Floats) -> Floats:
-    """LAPACK makes the largest entry positive, in the basis where the matrix is tridiagonal."""
+    """The eigenvectors with WEKA's signs.
+
+    It makes the largest entry positive, in the basis where the matrix is tridiagonal.
+    """
     if len(covariances) == 2:
         x, y = vectors[:, 0]
         flip = x > 0 if covariances[0, 0] > covariances[1, 1] + 1e-12 else y < 0

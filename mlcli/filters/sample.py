@@ -26,7 +26,10 @@ def rows_by_class(data: Dataset, name: str) -> list[Ints]:
 
 
 def with_copies(data: Dataset, rows: Ints) -> Dataset:
-    """A learner that holds rows out must not test on a copy of a row that it trains on."""
+    """These rows, of which some may be listed twice.
+
+    The copies of a row form a group, so that no learner tests on one after training on another.
+    """
     taken = data.take(rows)
     taken.groups = group_numbers(data)[rows].astype(np.float64)
     return taken
@@ -79,7 +82,7 @@ class Sample(RowFilter):
             random.fill_below(places, len(rows))
             return rows[places]
         left = max(len(rows) - size, 0)
-        random.shuffle_end(rows, left)
+        random.shuffle(rows, left)
         return rows[:left] if self.invert else rows[left:]
 
 

@@ -20,7 +20,7 @@ _MOST_REMEMBERED = 128
 
 
 def entropy(counts: Floats) -> float:
-    """In bits."""
+    """-sum p log2 p, for the shares p of these counts."""
     total = counts.sum()
     return max(float(-x_log_x(counts / total).sum()), 0.0) + 0.0 if total > 0 else 0.0
 
@@ -77,7 +77,7 @@ def _score(counts: bytes, shape: tuple[int, ...], by: Measure) -> float:
 
 
 def scorable(data: Dataset) -> Dataset:
-    """The labelled rows."""
+    """The labelled rows, after refusing data whose attributes cannot be scored."""
     texts = [each.name for each in data.feature_attributes if each.type == "string"]
     if texts:
         raise data.error(

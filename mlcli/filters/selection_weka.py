@@ -17,7 +17,7 @@ _NEARLY_ZERO = 1e-6
 
 
 def select_as_weka(select: Select, data: Dataset) -> Selection:
-    """The result keeps the figures that WEKA prints."""
+    """The columns that WEKA's AttributeSelection keeps, with the figures that it prints."""
     labelled, top = scorable(data), select.top if isinstance(select.top, int) else None
     if select.by == "cfs":
         cfs = _cfs(labelled, select.missing == "value")

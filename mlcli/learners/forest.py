@@ -14,6 +14,7 @@ from mlcli.core.limits import check_cells
 from mlcli.core.options import OptionValue, compat_option, option, preset
 from mlcli.learners.ensembles.bootstrap import Bagged, OutOfBag, fit_on_samples, fit_with_seeds
 from mlcli.learners.ensembles.ensemble import as_shares
+from mlcli.learners.sums.reasons import gain_shares
 from mlcli.learners.tree.bins import BINS, Bins
 from mlcli.learners.tree.grow import Problem, Sapling
 from mlcli.learners.tree.held_out_kernel import add_gains
@@ -25,7 +26,6 @@ from mlcli.learners.tree.settings import Growth
 from mlcli.learners.tree.variants import RandomTree, check_rejecting, drawn_count
 from mlcli.learners.tree.walk_kernel import Walker
 
-MOST_ATTRIBUTES_SHOWN = 10
 _GAIN_ROWS_PER_TREE = 1000
 _ROWS_WORTH_BINS = 10_000
 
@@ -72,12 +72,9 @@ class FittedForest(Bagged):
 
     def describe(self, schema: Schema) -> Iterator[str]:
         yield f"Each node chose among {self.features} of the {len(schema) - 1} attributes."
-        if self.importance is None or not (total := self.importance.clip(0).sum()) > 0:
-            return
-        yield "Share of the gain on rows that a tree did not draw:"
-        for a in np.argsort(-self.importance, kind="stable")[:MOST_ATTRIBUTES_SHOWN]:
-            if self.importance[a] > 0:
-                yield f"{self.importance[a] / total:7.1%}  {schema[a].name}"
+        if self.importance is not None:
+            head = "Share of the gain on rows that a tree did not draw:"
+            yield from gain_shares(head, [each.name for each in schema], self.importance)
 
     @property
     def size(self) -> int:
@@ -186,7 +183,7 @@ class Forest(Learner):
         return replace(forest, importance=_gains(trees, data, unseen))
 
     def _problem(self, data: Dataset) -> Problem:
-        """Whether there are bins depends on the cells, and not on how they are held."""
+        """What the trees share. It has bins for many rows, unless the cells are mostly zeros."""
         if not self.bins or self.extra or len(data) < _ROWS_WORTH_BINS or _mostly_zeros(data):
             return Problem.of(data)
         if data.sparse:

@@ -6,9 +6,9 @@ import numpy as np
 
 from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
-from mlcli.learners.bayes.density_kernel import add_log_densities
 from mlcli.learners.bayes.gaussians import Gaussians
 from mlcli.learners.sums.sparse import FAR_FROM_ZERO, dense_columns, sparse_columns
+from mlcli.learners.sums.sums_kernel import add_log_densities
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Densities:
         return Densities(gaussians.attributes, gaussians.means, scales, np.log(scales))
 
     def useful(self, possible: Bools) -> "Densities":
-        """An attribute that is alike in all `possible` classes could only add rounding errors."""
+        """Without the attributes that are alike in all `possible` classes: they add only noise."""
         means, scales = np.ptp([self.means[possible], self.scales[possible]], axis=1)
         return self.only((means > 0) | (scales > 0))
 

@@ -99,7 +99,10 @@ _Found = tuple[Ints, Floats, Ints]
 
 
 def _common_values(data: Dataset, index: int) -> _Found:
-    """A value that only one row has, such as a name, could teach only that row's class."""
+    """A nominal attribute's commonest values, which get bins of their own.
+
+    A value that only one row has, such as a name, could teach only that row's class.
+    """
     counts = np.bincount(np.fmax(data.column(index) + 1, 0).astype(np.intp))
     commonest = np.argsort(-counts[1:], kind="stable")[:MOST_MARKS]
     values = np.sort(commonest[counts[1:][commonest] > 1])

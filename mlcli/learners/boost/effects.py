@@ -9,8 +9,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.learner import Schema
 from mlcli.core.threads import blocks
 from mlcli.learners.boost.binned import Binned
-from mlcli.learners.boost.effects_kernel import add_effects
-from mlcli.learners.boost.routing_kernel import Router
+from mlcli.learners.boost.routing_kernel import Router, add_effects
 
 if TYPE_CHECKING:
     from mlcli.learners.boost.predictor import FittedBoost

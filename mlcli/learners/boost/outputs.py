@@ -8,6 +8,7 @@ from mlcli.core.arrays import Floats, Ints, are_ascending_places, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
+from mlcli.learners.sums.blocks import softmax
 
 _LARGEST = 1e100
 _LEAST_SHARE = 1e-12
@@ -59,10 +60,8 @@ class Outputs:
             return np.asarray(self.origin + self.unit * scores[0])
         if len(self.labels) == 2:
             scores = np.vstack([scores, np.zeros_like(scores)])
-        odds = np.exp(scores - scores.max(axis=0))
         probabilities = np.zeros((scores.shape[1], self.classes))
-        # Added line by line, so that a row's sum is the same however many rows there are.
-        probabilities[:, self.labels] = (odds / sum(odds)).T
+        probabilities[:, self.labels] = softmax(scores.T)
         return probabilities
 
     def check(self, schema: Schema) -> None:

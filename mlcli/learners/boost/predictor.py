@@ -15,8 +15,8 @@ from mlcli.learners.boost.binning import Bins
 from mlcli.learners.boost.outputs import Outputs
 from mlcli.learners.boost.routing_kernel import Router
 from mlcli.learners.boost.trees import Trees
+from mlcli.learners.sums.reasons import gain_shares
 
-MOST_ATTRIBUTES_SHOWN = 10
 _ROWS_PER_TASK = 4096
 
 
@@ -83,12 +83,8 @@ class FittedBoost(Predictor):
             best, tried = self.held_out_loss.argmin() + 1, len(self.held_out_loss)
             yield f"On held-out rows, the {self._loss} was least after round {best} of {tried}."
         gains = np.bincount(self.trees.column, self.trees.gain, len(self.bins))
-        if gains.any():
-            yield "Share of the gain of all splits:"
-        for column in np.argsort(-gains, kind="stable")[:MOST_ATTRIBUTES_SHOWN]:
-            if gains[column]:
-                name = schema[self.bins.attributes[column]].name
-                yield f"{gains[column] / gains.sum():7.1%}  {name}"
+        names = [schema[index].name for index in self.bins.attributes.tolist()]
+        yield from gain_shares("Share of the gain of all splits:", names, gains.astype(float))
 
     @property
     def size(self) -> int:

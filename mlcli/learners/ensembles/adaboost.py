@@ -13,10 +13,11 @@ from mlcli.core.limits import MAX_FITS
 from mlcli.core.options import compat_option, option
 from mlcli.core.progress import tracked
 from mlcli.learners.composite import Composite, member
-from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, answers_of, softmax, weka_only
+from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, answers_of, weka_only
 from mlcli.learners.ensembles.weka import weka_answers
 from mlcli.learners.ensembles.weka_boosting import adaboost_m1
 from mlcli.learners.pipeline import Fitted, Pipeline
+from mlcli.learners.sums.blocks import softmax
 
 _LEAST_ERROR = 1e-10
 

@@ -17,9 +17,10 @@ from mlcli.core.limits import MAX_FITS
 from mlcli.core.options import compat_option, option
 from mlcli.core.progress import tracked
 from mlcli.learners.composite import Composite, member
-from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, residual_of, softmax, weka_only
+from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, residual_of, weka_only
 from mlcli.learners.ensembles.weka_boosting import additive_regression, logit_boost
 from mlcli.learners.pipeline import Pipeline
+from mlcli.learners.sums.blocks import softmax
 
 _NEGLIGIBLE = 1e-9
 _ABSENT_CLASS_SHARE = 1e-12

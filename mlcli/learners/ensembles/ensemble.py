@@ -114,8 +114,3 @@ def as_shares(votes: Floats) -> Floats:
     """Each row of votes over its total. A row that every member rejects stays at zero."""
     totals = sums_in_order(votes)[:, None]
     return np.asarray(votes / np.where(totals > 0, totals, 1))
-
-
-def softmax(scores: Floats) -> Floats:
-    """Probabilities in proportion to exp(score), for `rows x labels` scores."""
-    return as_shares(np.exp(scores - scores.max(axis=1, keepdims=True)))

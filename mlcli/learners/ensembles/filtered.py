@@ -59,7 +59,7 @@ class Filtered(Composite):
 
 
 def _back_in_place(data: Dataset) -> Chain:
-    """The class comes last to every learner, but these filters count the file's columns."""
+    """A filter that moves the class from last to its place in the file, if columns are counted."""
     listed, last = data.reading.columns, len(data.attributes) - 1
     if not data.reading.counted or len(listed) != last + 1 or listed[-1] == data.names[-1]:
         return Chain((), ())

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mlcli.core.arrays import Bools, Floats, Ints, offsets
 from mlcli.core.threads import blocks
-from mlcli.learners.knn.minima_kernel import BlockMinima
+from mlcli.learners.knn.bounds_kernel import BlockMinima
 from mlcli.learners.knn.points_kernel import spatial_order
 from mlcli.learners.knn.search_kernel import BLOCK_SIZE, Searcher
 

@@ -123,7 +123,7 @@ class SparseCosineFinder(SparseFinder):
 
 
 def _of_unit_length(vectors: Sparse) -> Sparse:
-    """No row may be empty. Dividing by the largest cell first keeps the squares in range."""
+    """Each row over its length; none may be empty. Dividing by its largest cell stops overflow."""
     row = vectors.row_of_cells()
     largest = np.maximum.reduceat(np.abs(vectors.values), vectors.starts[:-1])
     vectors = replace(vectors, values=vectors.values / largest[row])

@@ -14,11 +14,10 @@ from mlcli.core.learner import Schema
 from mlcli.learners.linear.columns import SparseTerms
 from mlcli.learners.linear.indicators import Indicators
 from mlcli.learners.linear.terms import Terms
-from mlcli.learners.linear.terms_kernel import add_products
 from mlcli.learners.sums.blocks import window
 from mlcli.learners.sums.moments import word_flags
 from mlcli.learners.sums.reasons import joined, signed, top_words
-from mlcli.learners.sums.sums_kernel import add_from_slots
+from mlcli.learners.sums.sums_kernel import add_from_slots, add_products
 
 _LINE_WIDTH = 100
 

@@ -133,7 +133,7 @@ class Linear(Learner):
         return self.selection != "none" or self.drop_collinear
 
     def _ridge_for(self, data: Dataset) -> float:
-        """Words outnumber texts, so without some penalty a fit would only memorise the texts."""
+        """`ridge`, where auto is 1 for words: without a penalty a fit would memorise the texts."""
         if self.ridge != "auto":
             return float(self.ridge)
         return float(not self.lasso and any(each.is_word for each in data.attributes))
@@ -195,7 +195,10 @@ class Linear(Learner):
         return with_refits(output, row_numbers(np.isnan(output)), self, data, context)
 
     def _has_fixed_columns(self, data: Dataset, ridge: float) -> bool:
-        """Not so if columns are chosen, or if a mean stands in for a missing cell."""
+        """Whether leaving out a row leaves the columns as they are.
+
+        Not so if columns are chosen, or if a mean stands in for a missing cell.
+        """
         if self._selects or self.lasso or len(data.attributes) > _MOST_CLOSED_COLUMNS:
             return False
         is_plain = self.degree == 1 and self.coding == "indicator" and (data.weights == 1).all()

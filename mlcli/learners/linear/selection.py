@@ -48,7 +48,7 @@ def select(problem: Problem, ridge: float, method: str, collinear: bool) -> tupl
 
 
 def _first_least(values: Floats) -> int:
-    """Identical columns tie, and rounding must not choose between them."""
+    """The first place of the least value. Identical columns tie, whatever their rounding."""
     least = values.min()
     return int((values <= least + _TIE * abs(least)).argmax())
 

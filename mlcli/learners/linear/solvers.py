@@ -99,7 +99,7 @@ class Problem:
         return by_singular_values(columns.T, target, ridge) if shares is None else columns @ shares
 
     def _by_conjugate_gradients(self, ridge: float) -> Floats:
-        """Needs only products with the matrix, in which a nominal cell costs one step."""
+        """Solve by products with the matrix alone, in which a nominal cell costs one step."""
         weights = self.design.weights
 
         def slope(solution: Floats, target: Floats | None) -> Floats:
@@ -148,7 +148,7 @@ def _if_well_conditioned(products: Floats, right: Floats, ridge: float) -> Float
 
 
 def by_singular_values(matrix: Floats, target: Floats, ridge: float) -> Floats:
-    """Of the best solutions, the shortest."""
+    """Ridge least squares by the SVD. Of several best solutions, it gives the shortest."""
     if not ridge:
         return np.asarray(np.linalg.lstsq(matrix, target, RANK_TOLERANCE)[0], np.float64)
     left, values, right = np.linalg.svd(matrix, full_matrices=False)

@@ -11,8 +11,8 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.core.rounding import is_rounding
-from mlcli.learners.linear.terms_kernel import fill_terms
 from mlcli.learners.sums.moments import Moments
+from mlcli.learners.sums.sums_kernel import fill_terms
 
 MAX_TERMS = 5_000
 MAX_DEGREE = 200

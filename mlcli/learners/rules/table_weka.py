@@ -13,7 +13,10 @@ from mlcli.learners.rules.table_merit import Setting, TableMerit
 
 
 def merit(binned: Dataset, given: Dataset, setting: Setting) -> TableMerit:
-    """Counts start at 1, and the prior has the `given` rows without a class in the first class."""
+    """WEKA's merit of a subset.
+
+    Counts start at 1, and the prior has the `given` rows without a class in the first class.
+    """
     if binned.task == "classification":
         prior = given.class_weights() + 1
         prior[0] += given.weights[np.isnan(given.target)].sum()

@@ -54,3 +54,10 @@ def write_probabilities(scores: Floats, out: Floats) -> None:
         top = scores.max(axis=0)
     scores -= top
     write_shares(np.exp(scores, out=scores), out)
+
+
+def softmax(scores: Floats) -> Floats:
+    """Probabilities in proportion to exp(score), for `rows x labels` scores."""
+    probabilities = np.empty(scores.shape)
+    write_probabilities(scores.T.copy(), probabilities)
+    return probabilities

@@ -1,4 +1,4 @@
-"""Putting a sum of many parts, and the words that weigh most in it, into text."""
+"""Putting a sum of many parts, and the words or attributes that weigh most in it, into text."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +10,7 @@ from mlcli.core.digits import number_text
 
 MOST_PARTS = 20
 _MOST_WORDS = 15
+_MOST_ATTRIBUTES = 10
 
 
 def signed(number: float, detail: float = math.inf, factor: float = 1) -> str:
@@ -42,3 +43,12 @@ def top_words(head: str, names: Sequence[str], figures: Floats, eligible: Bools)
         yield head
     for word in words[np.argsort(-np.abs(figures[words]), kind="stable")[:_MOST_WORDS]]:
         yield f"{number_text(figures[word], digits=4):>11}  {names[word]}"
+
+
+def gain_shares(head: str, names: Sequence[str], gains: Floats) -> Iterator[str]:
+    """Under `head`, the attributes that gained most, each with its share of all that was gained."""
+    if (total := gains.clip(0).sum()) > 0:
+        yield head
+        for place in np.argsort(-gains, kind="stable")[:_MOST_ATTRIBUTES]:
+            if gains[place] > 0:
+                yield f"{gains[place] / total:7.1%}  {names[place]}"

@@ -10,7 +10,7 @@ from mlcli.core.sparse import Sparse
 from mlcli.core.threads import blocks, parallel_map
 from mlcli.learners.svm.kernels import Kernel
 from mlcli.learners.svm.points import Points, squared_norms, taken
-from mlcli.learners.svm.products_kernel import add_lines, sparse_products
+from mlcli.learners.svm.smo_kernel import add_lines
 
 _TILE_CELLS = 2**16
 _CELLS_PER_THREAD = 2**19
@@ -55,14 +55,14 @@ class Gram:
 
 class SparseGram(Gram):
     def among(self, rows: Ints) -> Floats:
-        products = sparse_products(self.left.take(rows), self.right.transposed(rows))
+        products = self.left.times_sparse(self.right.transposed(rows), rows)
         return self.kernel.finish(products)
 
     def write_lines(self, rows: Ints, out: Floats) -> None:
         by_column = self._by_column
 
         def fill(part: slice) -> None:
-            products = sparse_products(self.left.take(rows[part]), by_column)
+            products = self.left.times_sparse(by_column, rows[part])
             out[part] = self.kernel.finish(products.astype(self.precision, copy=False))
 
         parallel_map(fill, blocks(len(rows), _CELLS_PER_THREAD // len(self) + 1))

@@ -12,7 +12,6 @@ from mlcli.core.errors import note, require
 from mlcli.core.sparse import Sparse
 from mlcli.learners.svm.kernels import Kernel
 from mlcli.learners.svm.points import Points, as_sparse, taken
-from mlcli.learners.svm.products_kernel import sparse_products
 
 REST = -1
 """In place of a rival class: all the others."""
@@ -111,7 +110,7 @@ class Machines:
 
     def _products(self, right: Points) -> Floats:
         if isinstance(right, Sparse):
-            return np.asarray(sparse_products(right, self._left_by_column).T)
+            return right.times_sparse(self._left_by_column).T
         return self._left.times(right.T)
 
     @cached_property

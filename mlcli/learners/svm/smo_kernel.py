@@ -4,12 +4,13 @@ The pair is chosen with second-order information, as in Fan, Chen and Lin, "Work
 using second order information for training support vector machines" (2005).
 """
 
-# mypy: disable-error-code="valid-type, no-any-return"
+# mypy: disable-error-code="valid-type, no-any-return, index"
 from typing import Any
 
 import cython
 import numpy as np
 
+Real = cython.fused_type(cython.float, cython.double)
 BARRED = cython.declare(cython.double, 1e150)
 LEAST_CURVATURE = cython.declare(cython.double, 1e-12)
 SNAP = cython.declare(cython.double, 1e-12)
@@ -134,3 +135,21 @@ class Pairs:
         self._set(faller, floor if step >= legroom * (1 - SNAP) else self.betas[faller] - step)
         for row in range(self.errors.shape[0]):
             self.errors[row] += step * (self.table[riser, row] - self.table[faller, row])
+
+
+def add_lines(
+    table: Real[:, ::1],
+    lines: cython.const[cython.int][::1],
+    factors: cython.const[cython.double][::1],
+    sums: cython.double[::1],
+) -> None:
+    """`sums += factors @ table[lines]`, in double precision and with no copy."""
+    i: cython.Py_ssize_t
+    column: cython.Py_ssize_t
+    line: cython.Py_ssize_t
+    factor: cython.double
+    with cython.nogil:
+        for i in range(lines.shape[0]):
+            line, factor = lines[i], factors[i]
+            for column in range(sums.shape[0]):
+                sums[column] += factor * cython.cast(cython.double, table[line, column])

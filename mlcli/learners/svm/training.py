@@ -66,9 +66,9 @@ class Trainer:
         return machines, sharpnesses(scores, classes[held], held_weights, contests)
 
     def _train(self, rows: Ints, dual: Dual, held_out: Floats) -> tuple[Machine, Floats]:
-        """Also gives the outputs for each part that is held out, of a rough machine without it.
+        """A machine, and for each part held out, the outputs of a rough machine without that part.
 
-        The last of those machines is where the real one starts, so it costs little.
+        The last rough machine is where the real one starts, so it costs little.
         """
         solver, tolerance = self._solver(dual, rows)
         rough = tolerance if len(self.points) <= _FEW_ROWS else _TOLERANCE_WHEN_HOLDING_OUT

@@ -133,7 +133,7 @@ class Outline:
 
 
 def count_branches(nodes: Nodes, schema: Schema) -> int:
-    """Empty ones too."""
+    """How many branches the tests have, with those that no training row took."""
     tested = nodes.attribute[nodes.attribute >= 0]
     each = [len(a.values) if a.is_nominal and not nodes.binary else 2 for a in schema]
     return int((np.array(each)[tested] + (not nodes.shares_missing)).sum())

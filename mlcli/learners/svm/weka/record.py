@@ -23,7 +23,7 @@ def calibration_schema(first: str = "first", second: str = "second") -> list[Att
 
 
 def calibration_rows(outputs: Floats, is_second: Floats, weights: Floats | None = None) -> Dataset:
-    """WEKA's outputs have the other sign: they favour the later class."""
+    """The table that a calibrator reads. WEKA's outputs favour the later class, unlike ours."""
     return Dataset(calibration_schema(), np.array([-outputs, is_second]), weights)
 
 

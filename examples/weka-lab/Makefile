@@ -30,10 +30,10 @@ $(OUT):
 	mkdir -p $@
 
 $(OUT)/train.arff: | $(OUT)
-	$(WEKA) $(FOLDS) -V -i $(DATA)/diabetes.arff -o $@
+	$(WEKA) $(FOLDS) -V -i $(DATA)/credit-g.arff -o $@
 
 $(OUT)/test.arff: | $(OUT)
-	$(WEKA) $(FOLDS) -i $(DATA)/diabetes.arff -o $@
+	$(WEKA) $(FOLDS) -i $(DATA)/credit-g.arff -o $@
 
 $(OUT)/j48-%.report: $(OUT)/train.arff
 	$(WEKA) $(J48) -C $* -t $< -d $(OUT)/j48-$*.model > $@

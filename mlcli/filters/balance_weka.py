@@ -1,13 +1,17 @@
 """The rows and weights of WEKA's ClassBalancer and SpreadSubsample, for `balance:compat=weka`."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from mlcli.core.arrays import Ints, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.random_kernel import Random
-from mlcli.filters.balance import Balance
 from mlcli.filters.discretize import equal_width_cuts
 from mlcli.filters.sample import rows_by_class
+
+if TYPE_CHECKING:
+    from mlcli.filters.balance import Balance
 
 
 def class_balanced(data: Dataset, bins: int) -> Dataset:
@@ -24,7 +28,7 @@ def class_balanced(data: Dataset, bins: int) -> Dataset:
     return data.reweighted(share * data.weights / np.where(totals > 0, totals, 1)[labels])
 
 
-def spread_out(options: Balance, data: Dataset, random: Random) -> Dataset:
+def spread_out(options: "Balance", data: Dataset, random: Random) -> Dataset:
     """SpreadSubsample: draw each class's quota. Rows without a class may be drawn for the last."""
     known = row_numbers(~np.isnan(data.target))
     classes = [known[rows] for rows in rows_by_class(data.take(known), options.name)]

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mlcli.core.arrays import Floats, Ints, midpoints, offsets
 from mlcli.core.sparse import Sparse
 from mlcli.core.threads import parallel_map
-from mlcli.filters.mdl import Supervisor
 from mlcli.filters.mdl_kernel import Cutter
+
+if TYPE_CHECKING:
+    from mlcli.filters.mdl import Supervisor
 
 _ENTRIES_PER_TASK = 200_000
 
@@ -23,7 +26,7 @@ class Binned:
     counts: Floats
 
 
-def cut_sparse(supervisor: Supervisor, columns: list[int], rule: str) -> dict[int, Binned]:
+def cut_sparse(supervisor: "Supervisor", columns: list[int], rule: str) -> dict[int, Binned]:
     """Those of these columns, all held sparse, that get a cut. `rule` must not count rows."""
     data, classes = supervisor.data, len(supervisor.class_weights)
     assert data.sparse is not None
@@ -39,7 +42,7 @@ def cut_sparse(supervisor: Supervisor, columns: list[int], rule: str) -> dict[in
     return {index: binned for found in parallel_map(run, pieces) for index, binned in found}
 
 
-def _cut(supervisor: Supervisor, by_column: Sparse, rule: str) -> Iterator[tuple[int, Binned]]:
+def _cut(supervisor: "Supervisor", by_column: Sparse, rule: str) -> Iterator[tuple[int, Binned]]:
     count, classes = len(by_column), len(supervisor.class_weights)
     owners, values = by_column.row_of_cells().astype(np.int64), by_column.values
     labels, weights = supervisor.labels[by_column.indices], supervisor.weights[by_column.indices]

@@ -1,6 +1,7 @@
 """WEKA's principal components: its signs, and its names, which spell out the largest terms."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,11 +9,14 @@ from mlcli.core.arrays import Floats
 from mlcli.core.order_kernel import weka_order
 from mlcli.filters.coding import Coding
 from mlcli.filters.nominal import number_labels
-from mlcli.filters.pca import Pca, Projection
+from mlcli.filters.projection import Projection
+
+if TYPE_CHECKING:
+    from mlcli.filters.pca import Pca
 
 
 def components_as_weka(
-    pca: Pca, coding: Coding, covariances: Floats, labels: list[str]
+    pca: "Pca", coding: Coding, covariances: Floats, labels: list[str]
 ) -> Projection:
     live = np.flatnonzero(coding.factors)
     variances, found = np.linalg.eigh(covariances)

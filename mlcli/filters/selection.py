@@ -9,13 +9,13 @@ import numpy as np
 
 from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
-from mlcli.core.errors import UsageError, require
+from mlcli.core.errors import UsageError
 from mlcli.core.filter import Filter
 from mlcli.core.options import compat_option, option
 from mlcli.filters.columns import in_block, with_block_values
 from mlcli.filters.scores import MEASURES, Measure, attribute_scores, best_first, scorable
 from mlcli.filters.search import DIRECTIONS, BestFirst, Found, GreedyStepwise
-from mlcli.filters.subset import Subset
+from mlcli.filters.selected import Selection
 
 if TYPE_CHECKING:
     from mlcli.filters.cfs import Cfs
@@ -40,31 +40,6 @@ def _presence(data: Dataset) -> Dataset:
     if dense := numbers[~in_block(data, numbers)].tolist():
         data = data.replacing(dense, np.abs(np.sign([data.column(index) for index in dense])))
     return with_block_values(data, lambda _, x: np.abs(np.sign(x))) if data.sparse else data
-
-
-@dataclass(frozen=True, eq=False)
-class Selection(Subset):
-    """For a report: the `ranked` columns and their `scores`, or what a search found and tried."""
-
-    ranked: Ints | None = None
-    scores: Floats | None = None
-    merit: float = 0.0
-    evaluated: int = 0
-
-    def apply(self, data: Dataset) -> Dataset:
-        selected = super().apply(data)
-        require(
-            (self.ranked is None and self.scores is None)
-            or (
-                self.ranked is not None
-                and self.scores is not None
-                and self.scores.shape == self.ranked.shape == (len(self.columns) - 1,)
-                and np.isin(self.ranked, self.columns).all()
-                and np.isfinite(self.scores).all()
-            ),
-            "a filter's scores are damaged",
-        )
-        return selected
 
 
 @dataclass(frozen=True)

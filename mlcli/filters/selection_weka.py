@@ -1,5 +1,7 @@
 """WEKA's attribute selection, where it differs from the textbook's."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from mlcli.core.arrays import Floats
@@ -10,13 +12,16 @@ from mlcli.filters.cfs import Cfs, class_uncertainties
 from mlcli.filters.correlation import Correlations
 from mlcli.filters.impute import Impute
 from mlcli.filters.scores import DECIMALS, scorable, supervise
-from mlcli.filters.selection import Select, Selection
+from mlcli.filters.selected import Selection
 from mlcli.filters.uncertainty import Uncertainties
+
+if TYPE_CHECKING:
+    from mlcli.filters.selection import Select
 
 _NEARLY_ZERO = 1e-6
 
 
-def select_as_weka(select: Select, data: Dataset) -> Selection:
+def select_as_weka(select: "Select", data: Dataset) -> Selection:
     """The columns that WEKA's AttributeSelection keeps, with the figures that it prints."""
     labelled, top = scorable(data), select.top if isinstance(select.top, int) else None
     if select.by == "cfs":

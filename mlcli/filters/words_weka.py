@@ -5,6 +5,7 @@ import warnings
 from bisect import bisect
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError
 from mlcli.core.sparse import Sparse
 from mlcli.filters.columns import replace_by_sparse
-from mlcli.filters.vocabulary import Vocabulary
-from mlcli.filters.words import Words
+
+if TYPE_CHECKING:
+    from mlcli.filters.vocabulary import Vocabulary
+    from mlcli.filters.words import Words
 
 
 @cache
@@ -36,7 +39,7 @@ def gap_edges(delimiters: str | None) -> tuple[int, ...]:
     return tuple(edge for run in gaps.finditer(every) for edge in run.span()) or (0, 0)
 
 
-def fit_pooled(options: Words, blank: Vocabulary, every: Dataset) -> Vocabulary:
+def fit_pooled(options: "Words", blank: "Vocabulary", every: Dataset) -> "Vocabulary":
     """Each class keeps its own most frequent words, ties and all. Row weights do not count."""
     by_class = (
         options.per_class and every.class_index is not None and every.class_attribute.is_nominal
@@ -69,7 +72,7 @@ def fit_pooled(options: Words, blank: Vocabulary, every: Dataset) -> Vocabulary:
     return replace(fitted, length=float(norms.sum() / max(len(norms), 1)))
 
 
-def pooled_table(vocabulary: Vocabulary, data: Dataset) -> Dataset:
+def pooled_table(vocabulary: "Vocabulary", data: Dataset) -> Dataset:
     """The other attributes come first, and then the words, under their bare names."""
     texts = vocabulary.columns.tolist()
     values = vocabulary.values(_pooled_counts(vocabulary, data), 0)
@@ -79,7 +82,7 @@ def pooled_table(vocabulary: Vocabulary, data: Dataset) -> Dataset:
     return replace_by_sparse(data.select([*others, *texts[:1]]), last, words, lambda _: values)
 
 
-def _pooled_counts(vocabulary: Vocabulary, data: Dataset) -> Sparse:
+def _pooled_counts(vocabulary: "Vocabulary", data: Dataset) -> Sparse:
     parts = [vocabulary.counts(data, index, 0) for index in vocabulary.columns.tolist()]
     if len(parts) == 1:
         return parts[0]

@@ -14,7 +14,8 @@ from mlcli.io.csv_reader import read_csv
 from mlcli.io.options import Format, ReadOptions
 from mlcli.io.read import OpenFile
 from mlcli.io.source import Text, excerpt
-from mlcli.io.write import TableWriter, TextWriter, Writer, csv_cell
+from mlcli.io.text_writer import TextWriter
+from mlcli.io.write import TableWriter, Writer, csv_cell
 
 
 class _LineCopier(TextWriter):

@@ -10,7 +10,7 @@ from mlcli.io.libsvm_reader import feature_index
 from mlcli.io.numbers import PLAIN
 from mlcli.io.powers import powers_of_ten
 from mlcli.io.source import excerpt
-from mlcli.io.write import TextWriter, entries_by_row
+from mlcli.io.text_writer import TextWriter, entries_by_row
 from mlcli.io.write_kernel import PAIR_BYTES, Printer
 
 

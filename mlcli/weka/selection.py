@@ -11,7 +11,7 @@ from mlcli.core.errors import UsageError
 from mlcli.core.folds import folds
 from mlcli.core.order_kernel import weka_order
 from mlcli.core.threads import parallel_map
-from mlcli.filters.selection import Selection
+from mlcli.filters.selected import Selection
 from mlcli.weka.files import read_data
 from mlcli.weka.flags import Flags, HelpWanted, join_words, short_name
 from mlcli.weka.job import Job, Output, native

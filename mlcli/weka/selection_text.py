@@ -10,7 +10,7 @@ from mlcli.core.columns import listed_columns
 from mlcli.core.dataset import Dataset
 from mlcli.core.filter import Transform
 from mlcli.core.options import value_text
-from mlcli.filters.selection import Selection
+from mlcli.filters.selected import Selection
 from mlcli.weka.scheme import Options
 from mlcli.weka.searches import search_text, start_text
 from mlcli.weka.text import aligned
@@ -128,7 +128,8 @@ def _ranking(scores: Floats, listed: Sequence[tuple[int, str]], columns: int) ->
 
 
 def _components_text(options: Options, found: Transform, data: Dataset) -> str:
-    from mlcli.filters.pca import Projection, column_labels
+    from mlcli.filters.pca import column_labels
+    from mlcli.filters.projection import Projection
 
     assert isinstance(found, Projection) and found.covariances is not None
     labels, running = column_labels(found.coding, data.attributes), np.cumsum(found.shares)

@@ -163,7 +163,7 @@ def test_decimals_limit():
 def test_bytes_do_not_depend_on_threads(monkeypatch):
     data = numbers(hard_numbers())
     whole = written(data, packed=True)
-    monkeypatch.setattr(writing, "_BLOCK_CELLS", 100)
+    monkeypatch.setattr("mlcli.io.text_writer._BLOCK_CELLS", 100)
     with using_jobs(4):
         assert written(data, packed=True) == whole
 

@@ -179,15 +179,3 @@ class EditFinder(Finder):
 
 def _texts(values: Sequence[str], cells: Floats) -> list[str]:
     return [values[int(cell)] if cell == cell else "" for cell in cells.tolist()]
-
-
-def finder_for(examples: Examples, ranges: Ranges) -> Finder:
-    if examples.metric == "edit":
-        return EditFinder(examples)
-    if examples.sparse is not None:
-        from mlcli.learners.knn.sparse_finders import SparseCosineFinder, SparseFinder
-
-        return (SparseCosineFinder if examples.metric == "cosine" else SparseFinder)(
-            examples, ranges
-        )
-    return (CosineFinder if examples.metric == "cosine" else CoordinateFinder)(examples, ranges)

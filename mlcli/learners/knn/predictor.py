@@ -16,7 +16,7 @@ from mlcli.core.sparse import Sparse
 from mlcli.core.threads import blocks, parallel_stream
 from mlcli.learners.knn.examples import Examples
 from mlcli.learners.knn.explanation import Explainer
-from mlcli.learners.knn.finders import Finder, Ranges, finder_for
+from mlcli.learners.knn.finders import CoordinateFinder, CosineFinder, EditFinder, Finder, Ranges
 from mlcli.learners.knn.tallies import ClassTally, Election, MeanTally, Tally, VoteRule
 from mlcli.learners.knn.vote_kernel import Poll
 from mlcli.learners.knn.voters import Neighbours, Voters
@@ -207,3 +207,15 @@ def _batches(finder: Finder, run: slice, k: int) -> list[Ints]:
     rows = np.arange(run.start, run.stop, dtype=np.int32)
     size = max(1, min(finder.queries_at_once, _NEIGHBOURS_AT_ONCE // k))
     return [rows[block] for block in blocks(len(rows), size)]
+
+
+def finder_for(examples: Examples, ranges: Ranges) -> Finder:
+    if examples.metric == "edit":
+        return EditFinder(examples)
+    if examples.sparse is not None:
+        from mlcli.learners.knn.sparse_finders import SparseCosineFinder, SparseFinder
+
+        return (SparseCosineFinder if examples.metric == "cosine" else SparseFinder)(
+            examples, ranges
+        )
+    return (CosineFinder if examples.metric == "cosine" else CoordinateFinder)(examples, ranges)

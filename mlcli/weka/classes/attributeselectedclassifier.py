@@ -6,7 +6,7 @@ from itertools import groupby
 from mlcli.core.dataset import Dataset
 from mlcli.core.filter import Transform
 from mlcli.core.learner import Learner
-from mlcli.filters.selection import Selection
+from mlcli.filters.selected import Selection
 from mlcli.weka.declaration import Classifier, Holds
 from mlcli.weka.files import arff_header
 from mlcli.weka.selection_text import column_numbers, selection_text
@@ -41,7 +41,7 @@ def _history(found: Transform, data: Dataset, scaled: bool) -> str:
         chosen = (found.columns if found.ranked is None else found.ranked).tolist()
         chosen = [*(index for index in chosen if index != data.class_index), data.class_position]
         return f"{_FILTER}Remove-V-R{_ranges([numbers[index] for index in chosen])}"
-    from mlcli.filters.pca import Projection
+    from mlcli.filters.projection import Projection
 
     assert isinstance(found, Projection)
     coding, constant = found.coding, {numbers[data.class_position]: [True]}

@@ -195,3 +195,8 @@ class Learner(Configurable, ABC):
     def leave_one_out(self, data: Dataset, context: Context) -> Floats | None:
         """Each row's prediction from all the others, if there is a quicker way than refitting."""
         return None
+
+
+def tfidf_words(length: float = 1) -> dict[str, OptionValue]:
+    """`word_options` for a learner that takes dot products: log tf-idf vectors of one length."""
+    return {"top": "all", "value": "tfidf", "log": True, "length": length}

@@ -169,6 +169,11 @@ class Configurable:
         """The options that have no effect in this setting, each with the reason."""
         return {}
 
+    def weka_only(self, *names: str) -> dict[str, str]:
+        """These options as idle ones, unless `compat` is weka."""
+        as_weka = getattr(self, "compat", None) == "weka"
+        return {} if as_weka else dict.fromkeys(names, "it needs compat=weka")
+
     def with_options(self, changes: Mapping[str, OptionValue]) -> Self:
         known = self.options()
         for name in changes:

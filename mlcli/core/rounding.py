@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlcli.core.arrays import Bools, Ints
+from mlcli.core.arrays import Bools, Floats, Ints
 from mlcli.core.dataset import Dataset
 
 ROUNDING = 1e-14
@@ -68,3 +68,13 @@ def _levelled_sparse(data: Dataset, rows: Ints) -> Dataset:
         return data
     cells = np.where(np.isnan([data.column(index) for index in level]), np.nan, low[level, None])
     return data.replacing(level, cells)
+
+
+def units_near(sizes: ArrayLike) -> Floats:
+    """A power of two near each size. Dividing by it is exact, and prevents overflow."""
+    return np.asarray(np.ldexp(0.5, np.frexp(sizes)[1]))
+
+
+def safe_unit(values: Floats) -> float:
+    """That of `units_near` for the largest of these values."""
+    return float(units_near(np.abs(values).max(initial=0)))

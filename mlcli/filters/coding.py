@@ -9,7 +9,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, Ints, Longs, offsets, places_of
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
-from mlcli.core.rounding import varies
+from mlcli.core.rounding import units_near, varies
 from mlcli.core.sparse import Sparse
 from mlcli.core.threads import blocks
 from mlcli.filters.columns import in_block, stored_columns
@@ -83,7 +83,7 @@ class Coding:
         if missing_is_value:
             fillers, sizes = np.where(sizes, sizes, fillers), sizes + (sizes > 0)
         largest = np.where(sizes, 1.0, np.maximum(*np.abs(column_extremes(data, listed))))
-        units = np.ldexp(0.5, np.frexp(largest)[1])
+        units = units_near(largest)
         width = int(np.maximum(sizes, 1).sum())
         plain = Coding(listed, sizes, fillers, units, np.zeros(width), np.ones(width))
         coded, total = plain.coded(data), data.weights.sum()

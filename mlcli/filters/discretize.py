@@ -12,7 +12,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, require
 from mlcli.core.filter import Transform
 from mlcli.core.options import compat_option, option
-from mlcli.core.rounding import levelled
+from mlcli.core.rounding import levelled, safe_unit
 from mlcli.core.threads import parallel_map
 from mlcli.filters.columns import (
     NUMBERS,
@@ -23,7 +23,6 @@ from mlcli.filters.columns import (
 )
 from mlcli.filters.mdl import CutRule, Supervisor
 from mlcli.filters.nominal import DECIMALS, number_labels
-from mlcli.filters.rescale import safe_unit
 
 MAX_BINS = 10_000
 MDL_RULES: dict[str, CutRule] = {

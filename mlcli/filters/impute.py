@@ -8,6 +8,7 @@ from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.filter import Transform
+from mlcli.core.rounding import safe_unit
 from mlcli.filters.columns import (
     NUMBERS,
     ColumnFilter,
@@ -17,7 +18,6 @@ from mlcli.filters.columns import (
     stored_columns,
     with_block_values,
 )
-from mlcli.filters.rescale import safe_unit
 
 
 @dataclass(frozen=True, eq=False)

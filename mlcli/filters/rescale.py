@@ -14,7 +14,7 @@ from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.filter import Transform
 from mlcli.core.options import compat_option, option
-from mlcli.core.rounding import varies
+from mlcli.core.rounding import safe_unit, units_near, varies
 from mlcli.filters.columns import (
     NUMBERS,
     ColumnFilter,
@@ -28,11 +28,6 @@ from mlcli.filters.columns import (
 Terms = tuple[float, float, float, float]
 _ALWAYS_ZERO: Terms = (0, 1, 0, 0)
 LARGEST = float(np.finfo(np.float64).max)
-
-
-def safe_unit(values: Floats) -> float:
-    """A power of two near the largest value. Dividing by it is exact, and prevents overflow."""
-    return math.ldexp(0.5, math.frexp(float(np.abs(values).max(initial=0)))[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +124,7 @@ class Normalize(_Rescale):
             return in_block(data, columns)
         extremes = data.sparse.block.extremes(data.cell_rows()[data.weights > 0])
         low, high = (np.nan_to_num(each[columns]) for each in extremes)
-        unit = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+        unit = units_near(np.maximum(-low, high))
         terms[:, :3] = np.column_stack([unit, low / unit, high / unit - low / unit])
         terms[:, 3:] = self.scale, self.offset
         terms[~(low < high if self.compat == "weka" else varies(low, high))] = 1, *_ALWAYS_ZERO

@@ -82,8 +82,7 @@ class Words(ColumnFilter):
     )
 
     def idle_options(self) -> dict[str, str]:
-        names = ("per_class", "prefix", "shortest", "delimiters") * (self.compat != "weka")
-        return dict.fromkeys(names, "it needs compat=weka")
+        return self.weka_only("per_class", "prefix", "shortest", "delimiters")
 
     @property
     def uses_class(self) -> bool:

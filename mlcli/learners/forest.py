@@ -131,7 +131,7 @@ class Forest(Learner):
             return dict.fromkeys(
                 ("criterion", "binary", "missing", "bins"), "compat=weka decides it"
             )
-        idle = dict.fromkeys(("min_variance", "ties"), "it is for compat=weka")
+        idle = self.weka_only("min_variance", "ties")
         return idle | ({"sample": "with extra=true every tree gets all rows"} if self.extra else {})
 
     def check(self, data: Dataset) -> None:

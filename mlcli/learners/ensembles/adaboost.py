@@ -13,7 +13,7 @@ from mlcli.core.limits import MAX_FITS
 from mlcli.core.options import compat_option, option
 from mlcli.core.progress import tracked
 from mlcli.learners.composite import Composite, member
-from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, answers_of, weka_only
+from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, answers_of
 from mlcli.learners.ensembles.weka import weka_answers
 from mlcli.learners.ensembles.weka_boosting import adaboost_m1
 from mlcli.learners.pipeline import Fitted, Pipeline
@@ -72,7 +72,7 @@ class AdaBoost(Composite):
     compat: str = compat_option("is AdaBoost.M1, which stops at an error of a half")
 
     def idle_options(self) -> dict[str, str]:
-        return super().idle_options() | weka_only(self, "resample", "mass")
+        return super().idle_options() | self.weka_only("resample", "mass")
 
     def fits_per_member(self) -> int:
         return self.members

@@ -14,10 +14,11 @@ from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
 from mlcli.core.learner import Context, Schema
 from mlcli.core.limits import MAX_FITS
-from mlcli.core.options import compat_option, option
+from mlcli.core.options import compat_option, option, preset
 from mlcli.core.progress import tracked
 from mlcli.learners.composite import Composite, member
-from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, residual_of, weka_only
+from mlcli.learners.ensembles.adaboost import AdaBoost
+from mlcli.learners.ensembles.ensemble import WEAK_STUMP, Ensemble, residual_of
 from mlcli.learners.ensembles.weka_boosting import additive_regression, logit_boost
 from mlcli.learners.pipeline import Pipeline
 from mlcli.learners.sums.blocks import softmax
@@ -104,14 +105,8 @@ class Additive(Composite):
     max_response: float = option(
         3.0, "For classes, the largest working response", low=1, high=1e6, advanced=True
     )
-    resample: bool = option(False, "Draw each round's rows by their weights", advanced=True)
-    mass: float = option(
-        1.0,
-        "A round gets the heaviest rows with this share of weight",
-        above=0,
-        high=1,
-        advanced=True,
-    )
+    resample: bool = preset(AdaBoost, "resample", False)
+    mass: float = preset(AdaBoost, "mass", 1.0)
     start: str = option(
         "priors", "Where classes' scores start", choices=("priors", "zero"), advanced=True
     )
@@ -124,8 +119,8 @@ class Additive(Composite):
     )
 
     def idle_options(self) -> dict[str, str]:
-        return super().idle_options() | weka_only(
-            self, "resample", "mass", "start", "tolerance", "absolute"
+        return super().idle_options() | self.weka_only(
+            "resample", "mass", "start", "tolerance", "absolute"
         )
 
     def fits_per_member(self) -> int:

@@ -13,7 +13,7 @@ from mlcli.core.limits import MAX_FITS, check_cells
 from mlcli.core.options import compat_option, option
 from mlcli.learners.composite import Composite, member
 from mlcli.learners.ensembles.bootstrap import Bagged, OutOfBag, fit_on_samples
-from mlcli.learners.ensembles.ensemble import Ensemble, as_shares, weka_only
+from mlcli.learners.ensembles.ensemble import Ensemble, as_shares
 from mlcli.learners.ensembles.weka import bagged
 from mlcli.learners.pipeline import Fitted, Pipeline
 
@@ -73,7 +73,7 @@ class Bag(Composite):
     compat: str = compat_option("draws rows by their weights, and neighbouring seeds share samples")
 
     def idle_options(self) -> dict[str, str]:
-        return super().idle_options() | weka_only(self, "copies")
+        return super().idle_options() | self.weka_only("copies")
 
     def fits_per_member(self) -> int:
         return self.members

@@ -10,7 +10,7 @@ from mlcli.core.attribute import Attribute
 from mlcli.core.dataset import Dataset
 from mlcli.core.digits import cell_text
 from mlcli.core.errors import require
-from mlcli.core.learner import Learner, Predictor, Schema
+from mlcli.core.learner import Predictor, Schema
 from mlcli.learners.pipeline import Fitted
 
 _MOST_MEMBERS_QUOTED = 7
@@ -97,12 +97,6 @@ def _tally(answers: Floats, labels: Sequence[str]) -> str:
 def residual_of(target: Attribute) -> Attribute:
     """The numeric class that a member learns in place of `target`."""
     return Attribute(target.name)
-
-
-def weka_only(learner: Learner, *names: str) -> dict[str, str]:
-    """These options as idle ones, unless the learner has `compat=weka`."""
-    as_weka = learner.options()["compat"] == "weka"
-    return {} if as_weka else dict.fromkeys(names, "it is for compat=weka")
 
 
 def answers_of(output: Floats) -> Floats:

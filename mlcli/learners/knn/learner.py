@@ -9,7 +9,7 @@ import numpy as np
 from mlcli.core.arrays import Floats, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import listing, note
-from mlcli.core.learner import Context, Learner
+from mlcli.core.learner import Context, Learner, tfidf_words
 from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.core.threads import blocks
@@ -97,11 +97,7 @@ class Knn(Learner):
 
     def word_options(self) -> dict[str, OptionValue]:
         """Between vectors of length 1, Euclidean distance ranks as the cosine does."""
-        return (
-            {"top": "all", "value": "tfidf", "log": True, "length": 1}
-            if self._may_be_sparse
-            else {}
-        )
+        return tfidf_words() if self._may_be_sparse else {}
 
     def complexity(self) -> float:
         return -1e18 if self.k == "all" else -int(self.k)

@@ -11,7 +11,7 @@ from mlcli.core.arrays import Bools, Floats, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.digits import how_many
 from mlcli.core.errors import UsageError, require
-from mlcli.core.learner import Context, Learner, Predictor, Schema
+from mlcli.core.learner import Context, Learner, Predictor, Schema, tfidf_words
 from mlcli.core.options import OptionValue, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear import selection
@@ -121,7 +121,7 @@ class Linear(Learner):
             )
 
     def word_options(self) -> dict[str, OptionValue]:
-        return {"top": "all", "value": "tfidf", "log": True, "length": 1}
+        return tfidf_words()
 
     def complexity(self) -> float:
         return self.degree + 1 / (

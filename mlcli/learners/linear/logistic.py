@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import note
-from mlcli.core.learner import Context, Learner
+from mlcli.core.learner import Context, Learner, tfidf_words
 from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.rounding import levelled
 from mlcli.learners.linear.classifier import LinearClassifier
@@ -53,7 +53,7 @@ class Logistic(Learner):
         return {"tolerance": "compat=weka has no tolerance"} if self.compat == "weka" else {}
 
     def word_options(self) -> dict[str, OptionValue]:
-        return {"top": "all", "value": "tfidf", "log": True, "length": 3}
+        return tfidf_words(length=3)
 
     def complexity(self) -> float:
         return -self.ridge - self.lasso

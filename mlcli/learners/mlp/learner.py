@@ -88,7 +88,7 @@ class Mlp(Learner):
         if self.compat == "weka":
             idle = dict.fromkeys(_NOT_FOR_WEKA, "compat=weka trains as WEKA does")
         else:
-            idle = dict.fromkeys(_WEKA_ONLY, "it needs compat=weka")
+            idle = self.weka_only(*_WEKA_ONLY)
         if self.patience is None:
             idle["holdout"] = "patience=none holds out no rows"
         return idle

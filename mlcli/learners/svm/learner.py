@@ -7,7 +7,7 @@ import numpy as np
 
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import UsageError, note
-from mlcli.core.learner import Context, Learner
+from mlcli.core.learner import Context, Learner, tfidf_words
 from mlcli.core.options import OptionValue, compat_option, option
 from mlcli.core.sparse import Sparse
 from mlcli.learners.inputs import TargetScale
@@ -84,7 +84,7 @@ class Svm(Learner):
     )
 
     def word_options(self) -> dict[str, OptionValue]:
-        return {"top": "all", "value": "tfidf", "log": True, "length": 1}
+        return tfidf_words()
 
     def complexity(self) -> float:
         return self.c
@@ -92,8 +92,7 @@ class Svm(Learner):
     def idle_options(self) -> dict[str, str]:
         unused = ["degree", "offset", "normalise"] * (self.kernel != "poly")
         idle = dict.fromkeys(unused, "only kernel=poly uses it")
-        if self.compat != "weka":
-            idle |= dict.fromkeys(("folds", "cache"), "only compat=weka uses it")
+        idle |= self.weka_only("folds", "cache")
         return idle | ({"gamma": "kernel=linear has none"} if self.kernel == "linear" else {})
 
     def check(self, data: Dataset) -> None:

@@ -17,8 +17,6 @@ from mlcli.learners.tree.predictor import FittedTree
 from mlcli.learners.tree.ranks import ranks_of
 from mlcli.learners.tree.settings import Growth
 
-_WEKAS_OWN = "it is for compat=weka"
-
 
 @dataclass(frozen=True)
 class _Variant(Learner):
@@ -64,7 +62,7 @@ class RandomTree(_Variant):
     )
 
     def idle_options(self) -> dict[str, str]:
-        return {} if self.compat == "weka" else dict.fromkeys(("min_variance", "ties"), _WEKAS_OWN)
+        return self.weka_only("min_variance", "ties")
 
     def check(self, data: Dataset) -> None:
         super().check(data)
@@ -124,8 +122,7 @@ class RepTree(_Variant):
     spread_prior: bool = option(False, "Divide the prior among the classes", advanced=True)
 
     def idle_options(self) -> dict[str, str]:
-        own = ("min_variance", "prior", "spread_prior") * (self.compat != "weka")
-        idle = dict.fromkeys(own, _WEKAS_OWN)
+        idle = self.weka_only("min_variance", "prior", "spread_prior")
         if self.prune == "none":
             idle["prune_folds"] = "with prune=none no row is held out"
         return idle

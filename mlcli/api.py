@@ -148,7 +148,7 @@ def importance(
     from mlcli.evaluate.importance import permutation_importance
     from mlcli.evaluate.requirements import Metric
 
-    figure = None if by is None else Metric.parse(by).name
+    figure = None if by is None else Metric.to_judge_by(by)
     with using_jobs(jobs):
         return permutation_importance(model, model.read(data), figure, repeats, rows, seed)
 

@@ -203,10 +203,9 @@ def figure_named(by: str | None, loss: str | None) -> str | None:
     """What `--by` names."""
     from mlcli.evaluate.requirements import Metric
 
-    metric = None if by is None else Metric.parse(by)
-    if metric and (loss or metric.part):
-        raise click.UsageError("--by takes a held-out figure, such as kappa, and replaces --loss")
-    return metric.name if metric else None
+    if by is not None and loss:
+        raise click.UsageError("--by replaces --loss, so give one of them")
+    return None if by is None else Metric.to_judge_by(by)
 
 
 def repeats_option(default: int) -> Decorator:

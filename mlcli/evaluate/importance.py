@@ -29,6 +29,7 @@ from mlcli.model.model import Model
 _FEWEST_ROWS, _MOST_ROWS = 200, 20_000
 _STEPS_TO_SPEND = 10_000_000_000
 _CELLS_AT_ONCE = 2_000_000
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ def permutation_importance(
     worse = figures - unshuffled if figure in LOWER_IS_BETTER else unshuffled - figures
     with np.errstate(all="ignore"):
         means, deviations = worse.mean(axis=1), worse.std(axis=1, ddof=1)
+    # Rises and falls that cancel leave only rounding.
+    means[np.abs(means) < _ROUNDING * abs(unshuffled)] = 0
     attributes = [
         AttributeImportance(data.attributes[i].name, float(means[i]), float(deviations[i]))
         for i in np.argsort(-means, kind="stable").tolist()

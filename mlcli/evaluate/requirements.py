@@ -41,6 +41,14 @@ class Metric:
             raise unknown("metric", name, known)
         return Metric(part or None, _ALIASES.get(name, name))
 
+    @staticmethod
+    def to_judge_by(text: str) -> str:
+        """The figure that `--by` names."""
+        metric = Metric.parse(text)
+        if metric.part or metric.name == "rows":
+            raise UsageError(f"--by takes a held-out figure of merit, such as kappa, not {text!r}")
+        return metric.name
+
     def __str__(self) -> str:
         return f"{self.part}.{self.name}" if self.part else self.name
 

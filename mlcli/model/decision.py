@@ -110,6 +110,17 @@ class Decision:
         factors, data = stakes * totals.cumsum()[-1] / at_stake, data.labelled()
         return data.reweighted(data.weights * factors[data.target.astype(np.intp)])
 
+    def overrulings(self, probabilities: Floats, target: Attribute) -> list[str]:
+        """For each row, a clause that says why the answer is not the likeliest label, or none."""
+        cause = "the costs make" if self.costs else "the threshold makes"
+        clauses = [f"; but {cause} the answer {label}" for label in target.values]
+        chosen = self.choose(probabilities, target)
+        plain = Decision().choose(probabilities, target)
+        clauses += ["; but that is too unsure, so there is no answer", ""]
+        picks = np.where(np.isnan(chosen), -2, chosen)
+        picks[(chosen == plain) | np.isnan(plain)] = -1
+        return [clauses[pick] for pick in picks.astype(np.intp).tolist()]
+
     def choose(self, probabilities: Floats, target: Attribute) -> Floats:
         """A label number per row, or NaN to reject it. The first label wins a tie."""
         chosen = np.empty(len(probabilities))

@@ -171,9 +171,13 @@ class Model:
         return probabilities
 
     def explain(self, data: Rows) -> list[str]:
-        reasons = self.shown.explain(self.preparation.apply(self.read(data)), self.schema)
-        units = self.preparation.units(self.target)
-        return [reason + units for reason in reasons]
+        rows, decision = self.preparation.apply(self.read(data)), self.preparation.decision
+        endings = [self.preparation.units(self.target)] * len(rows)
+        if decision.costs or decision.reject_below or decision.threshold is not None:
+            output = self.preparation.restored(self.predictor.predict(rows))
+            endings = decision.overrulings(output, self.target)
+        reasons = self.shown.explain(rows, self.schema)
+        return [reason + ending for reason, ending in zip(reasons, endings, strict=True)]
 
     def deciding(self, decision: Decision) -> "Model":
         """The same model, with those parts of `decision` that are set in place of its own."""

@@ -90,3 +90,21 @@ def test_an_unseen_value_is_noted_once(cli, tmp_path):
     (tmp_path / "new.csv").write_text("x,y\na,q\nb,p\nc,p\n")
     cli("train", "old.csv", "-o", "m")
     assert cli("importance", "m", "new.csv").err.count("not seen in training") == 1
+
+
+@pytest.mark.parametrize("by", ["rows", "train.accuracy"])
+def test_a_figure_that_cannot_judge_is_refused(cli, by):
+    with pytest.raises(mlcli.MlcliError, match="figure of merit"):
+        mlcli.importance(mlcli.train("@iris"), "@iris", by=by)
+    for command in "tune --vary min_leaf=1,2", "compare -l tree":
+        run = cli(*command.split(), "@iris", "--by", by)
+        assert run.status == 2 and "figure of merit" in run.err
+
+
+def test_rises_and_falls_that_cancel_score_zero():
+    random = np.random.default_rng(0)
+    data = mlcli.from_arrays(random.normal(size=(70, 200)), random.choice(["p", "q"], 70))
+    model = mlcli.train(data.take(np.arange(30, dtype=np.int32)), "knn:k=5")
+    found = mlcli.importance(model, data).attributes
+    assert any(each.score == 0 < each.std for each in found)
+    assert not any(0 < abs(each.score) < 1e-9 for each in found)

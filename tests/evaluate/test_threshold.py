@@ -124,3 +124,26 @@ def test_refusals(cli, tmp_path, command, cause):
     (tmp_path / "c.csv").write_text(",good,bad\ngood,0,1\nbad,5,0\n")
     done = cli(*command.split())
     assert done.status and cause in done.err
+
+
+@pytest.mark.parametrize(
+    ("deciding", "clause"),
+    [
+        (["--threshold", 0.1], "the threshold makes the answer bad"),
+        (["--costs", "costs.csv"], "the costs make the answer bad"),
+        (["--reject-below", 0.8], "that is too unsure, so there is no answer"),
+    ],
+)
+def test_an_explanation_says_when_the_likeliest_label_is_not_the_answer(
+    cli, tmp_path, deciding, clause
+):
+    (tmp_path / "costs.csv").write_text(",good,bad\ngood,0,1\nbad,5,0\n")
+    cli("train", "@credit-g", *LOGISTIC, "-o", "m")
+    plain = answers(cli, "m", "@credit-g", "--explain")
+    decided = answers(cli, "m", "@credit-g", "--explain", *deciding)
+    changed = [a["predicted"] != b["predicted"] for a, b in zip(plain, decided, strict=True)]
+    assert any(changed) and not all(changed)
+    assert [row["explanation"] for row in decided] == [
+        row["explanation"] + f"; but {clause}" * differs
+        for row, differs in zip(plain, changed, strict=True)
+    ]

@@ -90,6 +90,19 @@ def test_the_same_bytes_as_a_local_run(cli, cluster, command):
     assert cli(*arguments, "--scheduler", cluster[0]) == cli(*arguments)
 
 
+def test_auto_saves_the_same_model_as_a_local_run(cli, cluster, tmp_path):
+    address, _, client = cluster
+
+    def executed():
+        return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+    before, training = executed(), ("train", "@iris", "-l", "auto", "--split", "70/30")
+    spread = cli(*training, "-o", "spread", "--scheduler", address)
+    assert spread.status == 0 and executed() > before + 8
+    assert spread == cli(*training, "-o", "local")
+    assert (tmp_path / "spread").read_bytes() == (tmp_path / "local").read_bytes()
+
+
 def test_a_worker_killed_midway(cli, cluster):
     address, workers, client = cluster
     arguments = "compare", "@segment", "-l", "tree", "-l", "forest:trees=10", "--format", "json"

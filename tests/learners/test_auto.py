@@ -1,5 +1,6 @@
 """`auto`: how it blends, what it reports, and the data that it must take."""
 
+import re
 import shlex
 from itertools import product
 
@@ -111,3 +112,18 @@ def test_text_and_a_class_of_one_row(cli, tmp_path):
     run = cli("train", "d.csv", "-l", "auto", "-o", "m")
     assert run.err.count("gets its words") == 1
     assert mlcli.load("m").predict([["buy cheap pills"], ["meet for lunch"]]) == ["spam", "ham"]
+
+
+@pytest.mark.parametrize("name", ["@iris", "@cpu"])
+def test_an_explanation_is_the_weighted_sum_of_the_chosen_candidates(name):
+    data = mlcli.read(name)
+    model = mlcli.train(data, QUICK)
+    chosen = [each for each in model.predictor.candidates if each.weight]
+    expected = model.probabilities(data).max(axis=1) if model.labels else model.predict(data)
+    for text, answer, total in zip(model.explain(data), model.predict(data), expected, strict=True):
+        terms = re.findall(r"(\S+) \* (\S+) \((\w+)\)", text)
+        assert sorted((float(weight), learner) for weight, _, learner in terms) == sorted(
+            (each.weight, each.spec.split(":")[0]) for each in chosen
+        )
+        assert sum(float(w) * float(x) for w, x, _ in terms) == pytest.approx(total, rel=1e-4)
+        assert text.startswith(f"p({answer}): {total:.6g} =" if model.labels else f"{total:.6g} =")

@@ -23,7 +23,7 @@ ACCURACIES = [
     (r"^Correctly Classified Instances +\d+ +([\d.]+)", 0.01),
     (r"^(?:overall )?accuracy:? +([\d.]+)", 1),
 ]
-RMSE = r"^(?:test .* (?=[\d.]+ +[\d.]+$)|rmse |Root mean squared error +)([\d.]+)"
+RMSE = r"^(?:test +\d+ +|rmse |Root mean squared error +)([\d.]+)"
 
 
 class RunError(Exception):

@@ -185,6 +185,8 @@ def _defer_dataclass_methods() -> None:
     """Before Python 3.13, compiling methods that are never called takes a tenth of a small job."""
     import dataclasses
 
+    create: Any = getattr(dataclasses, "_create_fn", None)
+
     def deferred(name: str, *arguments: Any, **options: Any) -> Any:
         made = cache(partial(create, name, *arguments, **options))
 
@@ -194,7 +196,7 @@ def _defer_dataclass_methods() -> None:
         method.__name__ = name
         return made() if name == "__init__" else method
 
-    if create := getattr(dataclasses, "_create_fn", None):
+    if create:
         vars(dataclasses)["_create_fn"] = deferred
 
 

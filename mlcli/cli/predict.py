@@ -44,7 +44,7 @@ def command(
     reading: "ReadOptions",
 ) -> None:
     """Label each row of DATA, which need not have a class. A rejected row gets an empty cell."""
-    from mlcli.io.atomic import atomic_outputs, check_outputs
+    from mlcli.io.atomic import atomic_outputs, check_outputs, write_whole
     from mlcli.io.later import options_like
     from mlcli.io.typed import read_keeping
     from mlcli.model.loading import load
@@ -65,7 +65,4 @@ def command(
         explanations=model.explain(data) if explain else None,
     )
     with atomic_outputs([path]) as (file,):
-        # A pipe may take only a part at a time.
-        rest = memoryview(content)
-        while rest:
-            rest = rest[file.write(rest) :]
+        write_whole(file, content)

@@ -204,6 +204,10 @@ class Dataset:
         return "regression" if self.class_attribute.is_number else "classification"
 
     @property
+    def has_nominal_class(self) -> bool:
+        return self.class_index is not None and self.class_attribute.is_nominal
+
+    @property
     def feature_indices(self) -> list[int]:
         indices = list(range(len(self.attributes)))
         if self.class_index is not None:

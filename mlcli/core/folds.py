@@ -29,13 +29,9 @@ def _grouped_by_class(labels: Floats, rows: Ints) -> Ints:
     return rows
 
 
-def _has_labels(data: Dataset) -> bool:
-    return data.class_index is not None and data.class_attribute.is_nominal
-
-
 def _strata(data: Dataset) -> Floats | None:
     """A number per class. A few repeated numbers count as labels, as they may be read so."""
-    if data.class_index is None or _has_labels(data):
+    if data.class_index is None or data.has_nominal_class:
         return None if data.class_index is None else data.target
     known = ~np.isnan(data.target)
     for some in (data.target[known][:1000], data.target[known]):
@@ -47,7 +43,7 @@ def _strata(data: Dataset) -> Floats | None:
 
 def deal(data: Dataset, rows: Ints, count: int) -> list[Ints]:
     """Divide `rows`, taken in the order given, into `count` stratified test folds."""
-    if not _has_labels(data):
+    if not data.has_nominal_class:
         return np.array_split(rows, count)
     rows = _grouped_by_class(data.target, rows)
     return [np.ascontiguousarray(rows[fold::count]) for fold in range(count)]

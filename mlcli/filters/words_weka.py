@@ -41,9 +41,7 @@ def gap_edges(delimiters: str | None) -> tuple[int, ...]:
 
 def fit_pooled(options: "Words", blank: "Vocabulary", every: Dataset) -> "Vocabulary":
     """Each class keeps its own most frequent words, ties and all. Row weights do not count."""
-    by_class = (
-        options.per_class and every.class_index is not None and every.class_attribute.is_nominal
-    )
+    by_class = options.per_class and every.has_nominal_class
     data = every.with_known_class() if by_class else every
     groups = data.target.astype(np.int32) if by_class else np.zeros(len(data), np.int32)
     met = {word for i in blank.columns for word in blank.splitter.bags(data.attributes[i]).words}

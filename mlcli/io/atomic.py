@@ -42,6 +42,13 @@ def check_outputs(paths: Iterable[PathName], inputs: Iterable[PathName | None] =
         seen.add(path)
 
 
+def write_whole(file: BinaryIO, content: bytes | memoryview) -> None:
+    """A pipe may take only a part at a time."""
+    rest = memoryview(content)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
 @contextmanager
 def atomic_outputs(
     paths: Sequence[PathName], inputs: Iterable[PathName | None] = ()

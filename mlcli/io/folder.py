@@ -32,9 +32,7 @@ def read_folder(folder: Path, options: ReadOptions) -> Dataset:
             loose = listing(place.name for place in places if len(place.parts) == 1)
             note(f"{folder}: files outside the subfolders have no class and are left out: {loose}")
             places = [place for place in places if len(place.parts) > 1]
-        if sum((folder / place).stat().st_size for place in places) > limits.MAX_FILE_BYTES:
-            limit = limits.MAX_FILE_BYTES >> 30
-            raise DataError(f"the folder is too large; the limit is {limit} GiB", str(folder))
+        limits.check_folder((folder / place for place in places), str(folder))
         texts = _texts(folder, places, options.encoding)
     except OSError as error:
         raise DataError((error.strerror or str(error)).lower(), error.filename) from None

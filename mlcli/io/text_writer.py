@@ -9,6 +9,7 @@ from mlcli.core.arrays import Floats, Ints, Longs, offsets
 from mlcli.core.dataset import Dataset
 from mlcli.core.sparse_table import SparseTable
 from mlcli.core.threads import blocks, parallel_stream
+from mlcli.io.atomic import write_whole
 
 _BLOCK_CELLS = 200_000
 
@@ -36,9 +37,7 @@ class TextWriter(ABC):
             width = 1 + data.sparse.stored // max(data.shared_count, 1)
         pieces = blocks(len(data), max(1, _BLOCK_CELLS // width))
         for piece in parallel_stream(lambda rows: self._print(data, rows), pieces):
-            # A pipe may take only part of a piece.
-            while piece:
-                piece = piece[file.write(piece) :]
+            write_whole(file, piece)
         return None
 
     @abstractmethod

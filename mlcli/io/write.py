@@ -53,14 +53,13 @@ def save(
     *,
     format: Format | None = None,
     lossy: bool = False,
-    decimals: int | None = None,
 ) -> None:
     """Write a file atomically. Unless `lossy`, refuse data that the format cannot hold."""
     format = format or fitting(format_of(path), data)
     check_losses(data, format, lossy)
     with atomic_outputs([path], inputs) as (file,):
         packed = os.fspath(path).lower().endswith(".gz")
-        write(data, file, format, decimals=decimals, packed=packed)
+        write(data, file, format, packed=packed)
 
 
 def write(

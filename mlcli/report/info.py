@@ -36,7 +36,7 @@ def info_report(description: Description) -> Report:
     blocks.append(Table(headers, [[*_basics(*each), _values(each[1])] for each in shown]))
     if hidden := len(columns) - len(shown):
         blocks.append(f"{hidden} attributes are not shown; --format csv or json has them all.")
-    if _has_labels(data):
+    if data.has_nominal_class:
         blocks.extend(_class_blocks(data))
     if findings := list(_findings(description)):
         blocks.append(Verbatim(findings, "Worth a look"))
@@ -47,10 +47,6 @@ def info_report(description: Description) -> Report:
         yield draw_histograms(data)
 
     return Report(blocks, lambda: _json(description), lambda: _sheet(description), pictures)
-
-
-def _has_labels(data: Dataset) -> bool:
-    return data.class_index is not None and data.class_attribute.is_nominal
 
 
 def _headline(description: Description) -> str:
@@ -143,7 +139,7 @@ def _sheet(description: Description) -> Table:
 
 def _json(description: Description) -> dict[str, Any]:
     data = description.data
-    weights = data.class_weights() if _has_labels(data) else None
+    weights = data.class_weights() if data.has_nominal_class else None
     return {
         "name": data.name,
         "rows": len(data),

@@ -165,9 +165,7 @@ class TextDirectoryLoader(Job):
         try:
             classes = [each for each in folder.iterdir() if each.is_dir()]
             files = [file for each in classes for file in each.iterdir() if file.is_file()]
-            if sum(file.stat().st_size for file in files) > limits.MAX_FILE_BYTES:
-                limit = limits.MAX_FILE_BYTES >> 30
-                raise DataError(f"the folder is too large; the limit is {limit} GiB", self.folder)
+            limits.check_folder(files, self.folder)
             texts = [file.read_bytes().decode(self.charset, "replace") for file in files]
         except OSError as error:
             raise DataError((error.strerror or str(error)).lower(), error.filename) from None

@@ -16,9 +16,9 @@ import mlcli
 from mlcli.core.attribute import Attribute
 from mlcli.evaluate.significance import corrected_margin
 from mlcli.report.pictures import text
-from mlcli.report.pictures.confusion import draw_confusion, roc_points
+from mlcli.report.pictures.confusion import draw_confusion
 from mlcli.report.pictures.histograms import draw_histograms
-from mlcli.report.pictures.probabilities import draw_probabilities
+from mlcli.report.pictures.probabilities import draw_probabilities, roc_points
 from mlcli.report.pictures.regions import draw_regions
 from mlcli.report.pictures.regression import draw_fit
 from mlcli.report.pictures.scale import Scale

@@ -8,23 +8,18 @@ from mlcli.core.arrays import Floats
 from mlcli.evaluate.classification import Classification
 from mlcli.evaluate.evaluation import ratio
 from mlcli.report.document import percent
+from mlcli.report.pictures.probabilities import MOST_CURVES, draw_roc, labels_with_curves
 from mlcli.report.pictures.scale import slant_if_crowded
-from mlcli.report.pictures.style import COLOURS, GREY, INK, MARKERS, Entry, canvas, legend, mark
+from mlcli.report.pictures.style import GREY, INK, canvas
 from mlcli.report.pictures.text import distinct, ems, inches
 
 MOST_CLASSES = 26
-MOST_CURVES = 7
 _WORST_CLASSES = 15
-_MOST_GREY_CURVES = 40
-_CURVE_POINTS = 400
 
 
 def draw_confusion(result: Classification, title: str) -> Figure:
     matrix, names, cut = _matrix(result)
-    areas = result.class_roc_area
-    curves = np.flatnonzero(~np.isnan(areas))
-    if len(curves) > MOST_CURVES:
-        curves = curves[np.argsort(areas[curves], kind="stable")]
+    curves = labels_with_curves(result)
     side = float(np.clip(0.32 * len(names), 3.6, 7))
     words = inches(names)
     figure = canvas(
@@ -43,7 +38,7 @@ def draw_confusion(result: Classification, title: str) -> Figure:
     _draw_matrix(left, matrix, names, side)
     left.set_title(f"Confusion matrix: accuracy {percent(result.accuracy).text}")
     for axes in right:
-        draw_roc(axes, result, curves.tolist(), roomy=side > 5)
+        draw_roc(axes, result, curves, roomy=side > 5)
     return figure
 
 
@@ -92,40 +87,3 @@ def _draw_matrix(axes: Axes, matrix: Floats, names: list[str], side: float) -> N
     axes.set(xlabel="predicted", ylabel="actual", ylim=(rows - 0.5, -0.5))
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
-
-
-def roc_points(result: Classification, label: int) -> tuple[Floats, Floats]:
-    """False and true positive rates, thinned to what a picture can show."""
-    ranking = result.ranking(label)
-    x, y = ranking.negatives / ranking.negatives[-1], ranking.positives / ranking.positives[-1]
-    moved = np.diff(((x + y) * _CURVE_POINTS).astype(int)) > 0
-    kept = np.append(moved, True) | np.append(True, moved)
-    return x[kept], y[kept]
-
-
-def draw_roc(axes: Axes, result: Classification, labels: list[int], *, roomy: bool = False) -> None:
-    axes.plot([0, 1], [0, 1], color=GREY, lw=1, ls=":")
-    rest = labels[MOST_CURVES:]
-    for label in rest[:: len(rest) // _MOST_GREY_CURVES + 1]:
-        axes.plot(*roc_points(result, label), color=GREY, lw=0.5)
-    named, totals, confusion = labels[:MOST_CURVES], result.class_rows, result.confusion
-    names = distinct(result.labels, 11)
-    entries: list[Entry] = []
-    for place, label in enumerate(named):
-        slot = label if len(result.labels) <= len(COLOURS) else place
-        colour, marker, hits = COLOURS[slot], MARKERS[slot], confusion[label, label]
-        axes.plot(*roc_points(result, label), color=colour, lw=1.8)
-        false_rate = (confusion[:, label].sum() - hits) / (totals.sum() - totals[label])
-        style = {"mec": INK, "mew": 0.5, "ms": 7}
-        axes.plot(false_rate, hits / totals[label], marker, color=colour, zorder=3, **style)  # type: ignore[arg-type]
-        area = result.class_roc_area[label]
-        entries.append(
-            (mark(marker, colour, ls="-", lw=1.8, **style), f"{area:.3f}  {names[label]}")
-        )
-    axes.set(xlabel="false positive rate", ylabel="true positive rate", title="ROC curves")
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
-    if roomy:
-        axes.set_box_aspect(1)
-        axes.set_anchor("N")
-    frame = {"frameon": True, "edgecolor": "none", "framealpha": 0.85}
-    legend(axes, entries, "area under the curve", loc="lower right", fontsize=9, **frame)

@@ -22,7 +22,7 @@ _MOST_BINS = 24
 
 
 def draw_histograms(data: Dataset) -> Figure:
-    by_class = data.class_index is not None and data.class_attribute.is_nominal
+    by_class = data.has_nominal_class
     key, slots = _key(data) if by_class else (Key([""], np.ones(1)), np.zeros(len(data), np.intp))
     shown, choice = _columns(data)
     columns = max(len(shown), 1) if len(shown) <= 3 else math.ceil(math.sqrt(len(shown)))

@@ -22,7 +22,8 @@ from mlcli.learners.pipeline import Pipeline
 from mlcli.model.decision import Decision
 from mlcli.model.model import Model, Preparation
 from mlcli.model.origin import Origin
-from mlcli.model.weights import as_counts
+
+_LARGEST_SHARE = 0.34
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ class Recipe:
         _check_magnitudes(data)
         self.decision.check(target)
         as_weka = self.literal or learners[0].options().get("compat") == "weka"
-        counted = data if as_weka else as_counts(data)
+        counted = data if as_weka else _shares_as_counts(data)
         rows = self.decision.training_rows(counted)
         chain, ready = self.pipeline.fit_filters(rows, seed, self.literal)
         preparation = Preparation(
@@ -219,6 +220,18 @@ def _check_magnitudes(data: Dataset) -> None:
     weights = data.weights
     if weights.max() > MAX_WEIGHT or weights.min(where=weights > 0, initial=1) < 1 / MAX_WEIGHT:
         raise data.error(f"a row weight is past the limits of {1 / MAX_WEIGHT:g} to {MAX_WEIGHT:g}")
+
+
+def _shares_as_counts(data: Dataset) -> Dataset:
+    """A weight counts rows, so weights that are evidently shares are scaled to a mean of 1."""
+    mean = data.weights.sum() / np.count_nonzero(data.weights)
+    if mean > _LARGEST_SHARE:
+        return data
+    # Equal shares must become exactly 1, or a leaf of two rows would weigh just under 2.
+    scaled = data.weights / mean
+    return data.reweighted(
+        np.where(np.abs(scaled - scaled.round()) < 1e-9 * scaled, scaled.round(), scaled)
+    )
 
 
 def _baseline(data: Dataset) -> float:

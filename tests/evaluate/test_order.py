@@ -121,8 +121,11 @@ def test_early_stopping_watches_the_latest_rows():
 
 
 def test_auto_learns_from_the_latest_rows(series):
-    model = mlcli.train(mlcli.from_arrays(series[:, :2], series[:, 2]), "auto:effort=0.1", order=1)
-    assert model.predict(series[-1:, :2])[0] == pytest.approx(series[-1, 2], rel=0.15)
+    data = mlcli.from_arrays(series[:, :2], series[:, 2])
+    members = mlcli.train(data, "auto:effort=0.1", order=1).predictor.members
+    for each in members:
+        on_all_rows = each.pipeline.fit(ordered_by(data, 1), Context())
+        np.testing.assert_allclose(each.predict(data), on_all_rows.predict(data))
 
 
 @pytest.mark.parametrize(

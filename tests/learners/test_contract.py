@@ -278,21 +278,3 @@ def test_survey_weights_do_not_stop_a_tree_from_growing(learner):
     data = table(rows, weights=[1000] * len(rows))
     assert mlcli.train(data, learner).predict(data) == [label for _, label in rows]
     assert mlcli.test(mlcli.train(data, f"{learner}:compat=weka"), data).accuracy == 0.5
-
-
-@pytest.mark.parametrize("weight", [8.0, 10_000.0])
-def test_large_weights_teach_what_their_ratios_do(case, weight):
-    """Read as counts, they would have each wrong answer in the training rows learnt by heart."""
-    data = with_cells(case.data(), lambda cells: cells[-1, ::5].fill(1))
-    ratios = np.tile([0.5, 1.0, 1.5], len(data) // 3)
-    heavy, light = (case.train(data.reweighted(ratios * each)) for each in (weight, 1))
-    test = case.data(seed=1)
-    np.testing.assert_array_equal(case.output(heavy, test), case.output(light, test))
-
-
-def test_a_table_of_counts_keeps_its_counts():
-    rows = [(a, b, "yes" if a + b == "xp" else "no") for a in "xy" for b in "pq"]
-    data = table(rows, weights=[400, 300, 200, 100])
-    model = mlcli.train(data, "tree")
-    assert model.predict(data) == ["yes", "no", "no", "no"]
-    assert "400 rows" in str(model)

@@ -20,6 +20,7 @@ _ROWS_FOR_KERNELS = 6_000
 _CELLS_FOR_FORESTS = {"classification": 400_000, "regression": 10_000}
 _CELLS_FOR_CARE = 1_000_000
 _ROWS_OF_TEXT_FOR_TREES = 20_000
+_WIDE = 1000
 _LONG_TAIL = 1.0
 _QUICK_NETWORK = "mlp:hidden=128x64,epochs=30,patience=3"
 
@@ -41,7 +42,7 @@ class Entry:
 
 def portfolio(data: Dataset, effort: float) -> list[Entry]:
     """The costliest come first, so that no thread is left with one at the end."""
-    wordy = data.sparse is not None or any(holds_text(data, i) for i in string_columns(data))
+    wordy = len(data.attributes) > _WIDE or any(holds_text(data, i) for i in string_columns(data))
     pipelines = list(map(Pipeline.parse, (_for_words if wordy else _for_tables)(data, effort)))
     if effort >= 0.5 and _has_long_tail(data):
         logged: dict[str, OptionValue] = {"filters": "log"}
@@ -82,7 +83,7 @@ def _for_tables(data: Dataset, effort: float) -> Iterator[str]:
 
 
 def _for_words(data: Dataset, effort: float) -> Iterator[str]:
-    """Among thousands of mostly empty columns, linear models are hard to beat, and far cheaper."""
+    """Among thousands of columns, linear models are hard to beat, and far cheaper."""
     if len(data) <= _ROWS_OF_TEXT_FOR_TREES * effort:
         yield "boost:rate=0.15,patience=15"
     if effort >= 2:

@@ -33,7 +33,10 @@ def test_a_frame_gives_the_file_s_result():
     assert model.predict(mlcli.read(frame.iloc[:, -2::-1], like=model)) == model.predict(vote)
 
 
-@pytest.mark.parametrize("name", [n for n in LEARNERS.places if n not in ("linear", "majority")])
+CLASSIFIERS = [name for name in LEARNERS.places if "classification" in LEARNERS[name].tasks]
+
+
+@pytest.mark.parametrize("name", [name for name in CLASSIFIERS if name != "majority"])
 def test_every_classifier_works_in_a_pipeline(name):
     features, labels = load_iris(return_X_y=True)
     pipeline = make_pipeline(StandardScaler(), Classifier(name))

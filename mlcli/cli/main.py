@@ -9,7 +9,6 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -181,25 +180,6 @@ def _keep_freed_memory() -> None:
         libc.mallopt(_M_MMAP_THRESHOLD, 8 << 20)
 
 
-def _defer_dataclass_methods() -> None:
-    """Before Python 3.13, compiling methods that are never called takes a tenth of a small job."""
-    import dataclasses
-
-    create: Any = getattr(dataclasses, "_create_fn", None)
-
-    def deferred(name: str, *arguments: Any, **options: Any) -> Any:
-        made = cache(partial(create, name, *arguments, **options))
-
-        def method(*given: Any) -> Any:
-            return made()(*given)
-
-        method.__name__ = name
-        return made() if name == "__init__" else method
-
-    if create:
-        vars(dataclasses)["_create_fn"] = deferred
-
-
 def run() -> NoReturn:
     """The `mlcli` program."""
     # mlcli runs its own threads. Those of BLAS would slow start-up and could reorder sums.
@@ -208,8 +188,6 @@ def run() -> NoReturn:
     # Imports make many objects and no garbage, so collecting during them is wasted.
     gc.set_threshold(200_000)
     _keep_freed_memory()
-    if COMMANDS.keys() & sys.argv[1:2]:
-        _defer_dataclass_methods()
     open_standard_streams()
     if "_MLCLI_COMPLETE" in os.environ:
         from mlcli.cli.completion import complete_file_names

@@ -62,11 +62,20 @@ order_option = click.option(
     metavar="COLUMN",
     help="Hold out later rows only, by this column of numbers or dates.",
 )
+
+
+def _complete_filter(start: str) -> list[str]:
+    from mlcli.filters.catalogue import FILTERS
+
+    return [name for name in FILTERS.places if name.startswith(start)]
+
+
 filter_option = click.option(
     "-f",
     "--filter",
     "filters",
     multiple=True,
     metavar="NAME[:OPTIONS]",
+    shell_complete=lambda _, __, start: _complete_filter(start),
     help="Transform the columns first; repeatable. `mlcli learners` lists the filters.",
 )

@@ -53,7 +53,12 @@ def test_help_ends_with_an_example(cli, command):
 
 
 @pytest.mark.parametrize(
-    ("line", "expected"), [("mlcli cr", "crossval"), ("mlcli train -l kn", "knn")]
+    ("line", "expected"),
+    [
+        ("mlcli cr", "crossval"),
+        ("mlcli train -l kn", "knn"),
+        ("mlcli train x -f pc", "pca"),
+    ],
 )
 def test_shell_completion(line, expected):
     words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}

@@ -77,6 +77,7 @@ class Environment:
         """Run a clone's tests, and return their last line. The clone loses its package."""
         # Without its sources, the tests can only import the installed package.
         run("git", "rm", "-r", "--quiet", "mlcli", cwd=source)
-        # The manual links to those sources, and shows the layout of the newest click.
-        options = "-q", "-n", "auto", "--dist", "loadfile", "--ignore", "tests/test_docs.py"
+        # These two check the sources, and the manual shows the layout of the newest click.
+        ignored = "--ignore", "tests/test_docs.py", "--ignore", "tests/test_imports.py"
+        options = "-q", "-n", "auto", "--dist", "loadfile", *ignored
         return run(self.python, "-m", "pytest", *options, cwd=source).splitlines()[-1]

@@ -205,7 +205,9 @@ def test_ctrl_c_is_quiet_and_keeps_the_old_model(tmp_path):
     (tmp_path / "m").write_text("old")
     os.mkfifo(tmp_path / "data")
     command = [*MLCLI, "train", "data", "-l", "forest:trees=100000", "-o", "m"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
+    # Tests that run as a background job would hand down an ignored SIGINT.
+    listening = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, **listening) as process:
         # Writing returns once the command has started reading.
         (tmp_path / "data").write_bytes((bundled.FOLDER / "segment.arff").read_bytes())
         time.sleep(0.2)

@@ -192,3 +192,12 @@ def test_compat_weka_stops_where_wekas_optimiser_does():
     intercepts = mlcli.train("@iris", spec).predictor.equations.in_user_units()[0]
     assert intercepts == pytest.approx([8.1743, 42.637], abs=1e-3)
     assert mlcli.crossval("@contact-lenses", spec).accuracy == pytest.approx(16 / 24)
+
+
+@pytest.mark.parametrize("spec", ["logistic", "svm:kernel=linear"])
+def test_rare_columns_of_a_wide_table_do_not_drown_the_telling_one(spec):
+    random = np.random.default_rng(0)
+    features = (random.random((80, 300)) < 0.03) * 1.0
+    features[:, 0] = np.arange(80) % 2
+    data = mlcli.from_arrays(features, np.array(["a", "b"] * 40))
+    assert mlcli.crossval(data, spec).correct == 80

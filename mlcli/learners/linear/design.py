@@ -17,7 +17,7 @@ from mlcli.learners.linear.indicators import Indicators, indicators
 from mlcli.learners.linear.terms import Terms, polynomial, sample_weight, standardised
 from mlcli.learners.sums.blocks import row_blocks, shared_out, window
 from mlcli.learners.sums.moments import Moments, moments, numeric_columns, word_flags
-from mlcli.learners.sums.sparse import held_best
+from mlcli.learners.sums.sparse import held_best, word_divisors
 from mlcli.learners.sums.sums_kernel import add_from_slots, add_to_slots
 
 _KEPT_CELLS = 2**22
@@ -163,10 +163,12 @@ def design(
     *,
     centred: bool = False,
     raw_words: bool = True,
+    wordlike: bool = False,
 ) -> Design:
     """The design matrix: standardised numbers, their products up to `degree`, and 0/1 columns.
 
     Words already share a unit, and scaling would inflate the rare ones, so `raw_words` spares them.
+    With `wordlike`, so are the numbers that look like counts of words.
     """
     data = held_best(data.labelled())
     is_large = not data.sparse and len(data) * len(data.attributes) > _KEPT_CELLS
@@ -174,8 +176,11 @@ def design(
         # Each pass fetches the rows again, which is quicker in the order they are stored in.
         data = data.take(np.argsort(data.shared_rows).astype(np.int32))
     columns = numeric_columns(data)
-    raw = word_flags(data.attributes, columns) & raw_words
-    terms, means, deviations = standardised(data, columns, checked_moments(data, columns), raw)
+    units = np.where(word_flags(data.attributes, columns) & raw_words, 1, np.nan)
+    if wordlike:
+        words, divisors = word_divisors(data)
+        units[np.searchsorted(columns, words)] = divisors
+    terms, means, deviations = standardised(data, columns, checked_moments(data, columns), units)
     binary, binary_deviations = indicators(data, coding)
     if degree > 1:
         terms = polynomial(data, terms, degree, centred=centred)

@@ -62,7 +62,7 @@ class Logistic(Learner):
         if self.compat == "weka":
             objective, tolerance = weka_likelihood(data, self.ridge), 0.0
         else:
-            columns = design(levelled(data.labelled()), Coding)
+            columns = design(levelled(data.labelled()), Coding, wordlike=True)
             objective, tolerance = Likelihood.of(columns, self.ridge), self.tolerance
         parameters = self._likeliest(objective, tolerance)
         equations = objective.design.equations(parameters[:, :-1], parameters[:, -1])

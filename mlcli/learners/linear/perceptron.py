@@ -51,7 +51,7 @@ class Perceptron(Learner):
         return self.epochs
 
     def fit(self, data: Dataset, context: Context) -> LinearClassifier:
-        columns = design(levelled(data.labelled()), Coding)
+        columns = design(levelled(data.labelled()), Coding, wordlike=True)
         labels, positions = classes(columns)
         weights = np.zeros((columns.width + 1, 0))
         if len(labels) > 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
@@ -145,19 +145,21 @@ def sample_weight(data: Dataset) -> float:
 
 
 def standardised(
-    data: Dataset, columns: Ints, found: Moments, raw: Bools
+    data: Dataset, columns: Ints, found: Moments, units: Floats
 ) -> tuple[Terms, Floats, Floats]:
     """A term for each column that varies, with its mean and deviation.
 
-    Those are 0, but for rounding, and 1. A `raw` column stays as it is, and keeps its own.
+    Those are 0, but for rounding, and 1. A column with one of `units`, where the rest have NaN,
+    is only divided by that, and keeps its own.
     """
     deviations = found.deviations[0] * np.sqrt(found.weights[0] / sample_weight(data))
     varies = deviations >= np.finfo(float).tiny
-    means, deviations, raw = found.means[0, varies], deviations[varies], raw[varies]
-    shifts, scales = np.where(raw, 0, means), np.where(raw, 1, 1 / deviations)
+    means, deviations, units = found.means[0, varies], deviations[varies], units[varies]
+    raw = ~np.isnan(units)
+    shifts, scales = np.where(raw, 0, means), 1 / np.where(raw, units, deviations)
     terms = Terms(columns[varies], np.full(len(means), -1, np.int32), means, shifts, scales)
-    remainders = found.remainders[0, varies] * scales
-    return terms, np.where(raw, means, remainders), np.where(raw, deviations, 1)
+    remainders = np.where(raw, means, found.remainders[0, varies]) * scales
+    return terms, remainders, np.where(raw, deviations * scales, 1)
 
 
 def polynomial(data: Dataset, plain: Terms, degree: int, *, centred: bool) -> Terms:

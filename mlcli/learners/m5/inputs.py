@@ -29,7 +29,7 @@ def blank_equations(data: Dataset) -> Equations:
     filled = Impute().fit(data).apply(data) if np.isnan(data.cells).any() else data
     numbers = numeric_columns(filled)
     moments = checked_moments(filled, numbers)
-    terms, _, _ = standardised(filled, numbers, moments, np.zeros(len(numbers), np.bool_))
+    terms, _, _ = standardised(filled, numbers, moments, np.full(len(numbers), np.nan))
     binary, _ = indicators(filled, OrderedCoding)
     if (width := len(terms) + len(binary)) > MAX_COLUMNS:
         raise data.error(

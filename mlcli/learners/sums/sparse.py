@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlcli.core.arrays import Floats, Ints, Longs
+from mlcli.core.arrays import Floats, Ints, Longs, row_numbers
 from mlcli.core.dataset import Dataset
 from mlcli.core.limits import check_cells
 from mlcli.core.sparse import Sparse
@@ -15,6 +15,8 @@ from mlcli.learners.sums.blocks import BLOCK_CELLS, window
 FAR_FROM_ZERO = 1e3
 """In deviations. A sum that starts from a column's zero loses digits if the column lies further."""
 FEWEST_COLUMNS = 64
+_FEWEST_WORDLIKE = 200
+_MOST_FILLED = 0.1
 _MANY_CELLS = 10**8
 
 
@@ -61,6 +63,26 @@ def stored_counts(data: Dataset) -> Longs:
     if data.sparse is None:
         return np.asarray(np.count_nonzero(data.features, axis=1))
     return data.shared_matrix().stored_per_column(data.shared_rows)[:-1]
+
+
+def word_divisors(data: Dataset) -> tuple[Ints, Floats]:
+    """The columns that standardising would harm, by inflating the rare ones, and their units.
+
+    They are words, which stay as they are, and the mostly zero numbers of a wide and mostly empty
+    table, which are taken for words counted elsewhere and divided by their largest size.
+    """
+    is_word = np.array([each.is_word for each in data.attributes[:-1]], np.bool_)
+    is_number = np.array([each.is_number for each in data.attributes[:-1]], np.bool_)
+    chosen = is_word
+    if is_number.sum() >= _FEWEST_WORDLIKE and (is_number & ~is_word).any():
+        filled = stored_counts(data) / len(data)
+        if filled[is_number].mean() <= _MOST_FILLED:
+            chosen = is_word | (is_number & (filled <= 0.5))
+    columns = row_numbers(chosen)
+    if is_word[columns].all():
+        return columns, np.ones(len(columns))
+    largest = np.abs(sparse_columns(data, columns).extremes()).max(axis=0)
+    return columns, np.where(is_word[columns], 1, np.fmax(largest, 1))
 
 
 def dense_columns(data: Dataset, columns: Ints) -> Floats:

@@ -4,18 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlcli.core.arrays import Bools, Floats, Ints, row_numbers
+from mlcli.core.arrays import Floats, Ints
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
 from mlcli.core.learner import Schema
 from mlcli.learners.inputs import FARTHEST, Inputs
 from mlcli.learners.linear.equations import Equations
 from mlcli.learners.linear.terms import Terms
-from mlcli.learners.sums.sparse import sparse_columns, stored_counts
+from mlcli.learners.sums.sparse import sparse_columns, word_divisors
 from mlcli.learners.svm.points import Points, extended
-
-_FEWEST_WORDLIKE = 500
-_MOST_FILLED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +40,10 @@ class Space:
     @classmethod
     def of(cls, data: Dataset, scale: str, *, keep_origin: bool) -> "Space":
         """Unless the kernel must `keep_origin`, unscaled numbers are centred, for precision."""
-        is_word = np.array([each.is_word for each in data.attributes])
-        words = row_numbers((is_word | _is_wordlike(data))[:-1])
-        others = np.setdiff1d(np.arange(len(is_word), dtype=np.int32), words, assume_unique=True)
-        divisors = np.ones(len(words))
-        if scale != "none" and not is_word[words].all():
-            largest = np.abs(sparse_columns(data, words).extremes()).max(axis=0)
-            divisors = np.where(is_word[words], 1, np.fmax(largest, 1))
+        words, divisors = word_divisors(data)
+        others = np.setdiff1d(np.arange(len(data.attributes), dtype=np.int32), words, True)
+        if scale == "none":
+            divisors = np.ones(len(words))
         rest = data.select(others.tolist())
         inputs = Inputs.of(rest)
         if scale != "standard":
@@ -129,12 +123,3 @@ class Space:
             values = np.nan_to_num(words.values) / self.divisors[words.indices]
             words = words.with_values(values.clip(-FARTHEST, FARTHEST))
         return extended(words, dense) if len(self.inputs) else words
-
-
-def _is_wordlike(data: Dataset) -> Bools:
-    """The numbers of a wide table of mostly zeros are taken for words counted elsewhere."""
-    numbers = np.array([each.is_number for each in data.attributes[:-1]] + [False])
-    is_wide = numbers.sum() >= _FEWEST_WORDLIKE
-    if is_wide and stored_counts(data)[numbers[:-1]].mean() <= _MOST_FILLED * len(data):
-        return numbers
-    return np.zeros(len(numbers), bool)

@@ -18,6 +18,7 @@ OPTIONS = {"forest": "trees=2", "remove": "columns=1", "keep": "columns=1", "wor
 OPTIONS |= {"nominal": "columns=2", "select": "top=2"}
 OPTIONS |= {"bag": "members=2,base.filters=normalize", "adaboost": "members=3"}
 OPTIONS |= {"additive": "members=3", "boost": "trees=3", "mlp": "hidden=3x2", "auto": "effort=0.1"}
+OPTIONS |= {"drop": "column=2,below=70", "strings": "columns=1"}
 
 
 def answers(model, gaps=False):

@@ -21,7 +21,7 @@ def _cells(contest: Contest, standing: Standing) -> list[Cell]:
     if not standing.outcome:
         return [*figures, None, None, ""]
     p = Figure(standing.p, "<0.0001" if standing.p < 1e-4 else f"{standing.p:.4f}")
-    return [*figures, Figure(standing.t, f"{standing.t:.2f}"), p, standing.outcome]
+    return [*figures, Figure(standing.t, f"{standing.t:z.2f}"), p, standing.outcome]
 
 
 def compare_report(contests: Sequence[Contest], learners: Sequence[str], plan: Plan) -> Report:

@@ -40,7 +40,7 @@ def test_the_loss_of_labels_is_briers_score():
 
 
 def test_only_a_sure_loser_is_dropped():
-    for rows, dropped in (6, False), (600, True):
+    for rows, dropped in (1, False), (6, False), (600, True):
         noise = np.random.default_rng(0).normal(size=(3, rows))
         outputs = list(noise * [[1], [1.1], [2]])
         behind = far_behind(outputs, numeric_table(np.zeros((rows, 1)), np.zeros(rows)))

@@ -6,10 +6,12 @@ import numpy as np
 
 from mlcli.core.arrays import Bools, Floats
 from mlcli.core.dataset import Dataset
+from mlcli.core.folds import group_count
 
 _STEPS = 25
 _FAR_BEHIND = 1.5
 _SURE_DEVIATIONS = 3
+_FEWEST_TO_JUDGE = 30
 
 
 def errors_of(output: Floats, data: Dataset) -> Floats:
@@ -31,7 +33,7 @@ def far_behind(outputs: list[Floats], tested: Dataset) -> Bools:
     losses = (errors.reshape(len(outputs), len(tested), -1) ** 2).sum(axis=2)
     excess = losses - _FAR_BEHIND * losses[losses.sum(axis=1).argmin()]
     chance = _SURE_DEVIATIONS * excess.std(axis=1) * math.sqrt(len(tested))
-    return np.asarray(excess.sum(axis=1) > chance)
+    return np.asarray((excess.sum(axis=1) > chance) & (group_count(tested) >= _FEWEST_TO_JUDGE))
 
 
 def blend_weights(errors: Floats, rows: int) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import brier_score_loss
+from sklearn.metrics import mean_squared_error
 from tables import numeric_table
 
 import mlcli
@@ -35,7 +35,8 @@ def test_the_loss_of_labels_is_briers_score():
     random = np.random.default_rng(0)
     data = numeric_table(np.zeros((40, 1)), np.arange(40) % 3, 3).reweighted(random.random(40))
     said = random.dirichlet([1, 1, 1], 40)
-    expected = brier_score_loss(data.target, said, sample_weight=data.weights)
+    truth = np.eye(3)[data.target.astype(int)]
+    expected = 3 * mean_squared_error(truth, said, sample_weight=data.weights)
     assert (errors_of(said, data) ** 2).sum() == pytest.approx(expected)
 
 

@@ -145,7 +145,8 @@ def _moments(parts: dict[str, Longs], count: int) -> Floats:
     zero = np.zeros(count, np.int64)
     months = (parts.get("y", zero + 1970) - 1970) * 12 + parts.get("M", zero + 1) - 1
     first_day, span = months.astype("M8[M]"), "M8[M]" if "d" in parts else "M8[Y]"
-    days = first_day.astype("M8[D]") + (parts.get("d", parts.get("D", zero + 1)) - 1)
+    later_days = parts.get("d", parts.get("D", zero + 1)) - 1
+    days = first_day.astype("M8[D]") + later_days.astype("m8[D]")
     valid &= days.astype(span) == first_day.astype(span)
     hours = parts.get("h", parts.get("K", zero)) % 12 + 12 * (parts.get("a", zero + 1) - 1)
     hours = parts.get("H", parts.get("k", hours)) % 24

@@ -25,6 +25,7 @@ _LEARNERS = {
     "meta.AdaBoostM1": "adaboost",
     "meta.AdditiveRegression": "additive",
     "meta.AttributeSelectedClassifier": "",
+    "meta.AutoWEKAClassifier": "",
     "meta.Bagging": "bag",
     "meta.CostSensitiveClassifier": "",
     "meta.CVParameterSelection": "",

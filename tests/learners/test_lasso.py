@@ -43,7 +43,10 @@ def test_logistic_matches_scikit_learn(labels, words, jointly, monkeypatch):
         y = (x[:, :labels] + np.random.default_rng(1).normal(size=(200, labels))).argmax(axis=1)
         data = numeric_table(x, y, labels)
     settings = {"solver": "saga", "tol": 1e-9, "max_iter": 10**5, "random_state": 0}
-    theirs = LogisticRegression(penalty="elasticnet", l1_ratio=0.8, C=1 / 5, **settings).fit(x, y)
+    # Newer versions tell the penalty from `l1_ratio` alone, and have no such parameter.
+    if "penalty" in LogisticRegression().get_params():
+        settings["penalty"] = "elasticnet"
+    theirs = LogisticRegression(l1_ratio=0.8, C=1 / 5, **settings).fit(x, y)
     model = fit(data, "logistic:lasso=4,ridge=0.5")
     np.testing.assert_allclose(model.predict(data), theirs.predict_proba(x), atol=1e-3)
     zeros = np.count_nonzero(model.equations.coefficients == 0)

@@ -243,6 +243,7 @@ def test_id3_leaves_rows_of_an_empty_branch_unclassified(weka):
         "IBk -t @iris -K 3 -I -T @iris",
         "DecisionStump -t @vote -c 4",
         "RandomForest -t @iris -I 5",
+        "AutoWEKAClassifier -t @iris -x 2 -seed 1 -timeLimit 1 -metric errorRate",
         "FilteredClassifier -t @iris -W NaiveBayes",
         "FilteredClassifier -t @diabetes -x 3 -W RandomTree",
         *("Bagging -t @diabetes -x 3 -I 3", "AdaBoostM1 -t @diabetes -x 3 -Q -W REPTree -- -S 5"),

@@ -328,3 +328,10 @@ def test_supervised_discretize_counts_unlabelled_rows_as_the_first_class(cli):
             "convert", "d.arff", "-", "-f", "discretize:method=mdl", "--fit-on", "d.arff"
         ).out
     )
+
+
+def test_libsvm_takes_the_options_that_the_explorer_copies(weka):
+    line = "LibSVM -t @iris -S 0 -K 2 -D 3 -G 0.0 -R 0.0 -N 0.5 -M 40.0 -C 1.0 -E 0.001 -P 0.1"
+    folder = ' -model "C:/Program Files/Weka-3-8"'
+    copied = timeless(weka(f"{line}{folder} -seed 1"))
+    assert copied.replace(folder, "") == timeless(weka(f"{line} -seed 1"))

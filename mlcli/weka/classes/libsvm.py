@@ -4,8 +4,19 @@ from mlcli.learners.svm.learner import Svm
 from mlcli.learners.svm.predictor import FittedSvm
 from mlcli.weka.declaration import Classifier
 from mlcli.weka.flags import Flags
-from mlcli.weka.scheme import Inert, Refused, Switch, Value, as_double
+from mlcli.weka.scheme import Inert, Options, Refused, Switch, Value, as_double
 from mlcli.weka.setup import View
+
+
+class _ModelPath(Inert):
+    """Where LIBSVM would write its own model. The Explorer always copies it, as a folder."""
+
+    @property
+    def argument(self) -> str:
+        return "PATH"
+
+    def read(self, text: str, flags: Flags) -> Options:
+        return {}
 
 
 def libsvm(_: Svm, fitted: FittedSvm, view: View) -> str:
@@ -39,6 +50,7 @@ CLASSIFIER = Classifier(
         Refused("-V", "no replacing of missing values"),
         Refused("-W", "class weights", "WEIGHTS"),
         Switch("-B", "calibrate"),
+        _ModelPath("-model"),
         Value("-seed", "seed", "SEED"),
     ),
     _check,

@@ -47,9 +47,9 @@ def portfolio(data: Dataset, effort: float) -> list[Entry]:
     if effort >= 0.5 and _has_long_tail(data):
         logged: dict[str, OptionValue] = {"filters": "log"}
         logged["log.columns"] = column_list(data, [data.class_position])
-        names = {each.learner.name: each for each in reversed(pipelines)}
-        twins = [names[name] for name in ("boost", "linear") if name in names]
-        pipelines += [each.with_options(logged) for each in twins if not each.filters]
+        for name in "boost", "linear":
+            alike = [each for each in pipelines if each.learner.name == name]
+            pipelines += [each.with_options(logged) for each in alike[:1]]
     return list(map(Entry, pipelines))
 
 

@@ -99,21 +99,20 @@ class Stack(Composite):
         self.prepare(data)
         combiner = None
         if (count := min(self.folds, most_folds(data))) > 1:
-            combiner = self.base.fit(self._out_of_fold(data, count, context), context)
+            divided = list(folds(data, count, context.seed))
+            tested = data.take(np.concatenate([test for _, test in divided]))
+            answers = self._out_of_fold(data, divided, context)
+            names = [each.learner.name for each in self.of]
+            combiner = self.base.fit(_answer_table(names, answers, tested), context)
             if self.compat == "weka":
-                data = data.take(
-                    np.concatenate([test for _, test in folds(data, count, context.seed)])
-                )
+                data = tested
         return Stacked(tuple(each.fit(data, context) for each in self.of), combiner)
 
-    def _out_of_fold(self, data: Dataset, count: int, context: Context) -> Dataset:
+    def _out_of_fold(self, data: Dataset, divided: list[Fold], context: Context) -> Floats:
         """Each row, as answered by members that were fitted without it and its group."""
 
         def answer(fold: Fold) -> Floats:
             train, test = map(data.take, fold)
             return _answers([each.fit(train, context) for each in self.of], test)
 
-        divided = list(folds(data, count, context.seed))
-        answers = np.hstack(list(tracked(parallel_stream(answer, divided), count, "folds")))
-        tested = data.take(np.concatenate([test for _, test in divided]))
-        return _answer_table([each.learner.name for each in self.of], answers, tested)
+        return np.hstack(list(tracked(parallel_stream(answer, divided), len(divided), "folds")))

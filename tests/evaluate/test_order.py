@@ -154,3 +154,11 @@ def test_filters_keep_each_row_s_time(step):
     data = ordered_by(mlcli.read(frame, ignore=() if step == "words" else "text"), "day")
     _, ready = Recipe.parse("tree", step).pipeline.fit_filters(data, 1, False)
     assert len(ready.order) == len(ready) and ready.order[:12].tolist() == list(rows)
+
+
+def test_choose_averages_over_the_rows_that_it_tested():
+    """Of the times 0, 1 and 2, the last two are tested: the mean so far misses by 2, then by 3."""
+    days = np.arange(3.0)
+    data = mlcli.from_arrays(days[:, None], 2 * days + 0.5)
+    for spec in "choose:of=majority,folds=2", "choose:of=majority":
+        assert mlcli.train(data, spec, order=1).predictor.losses.tolist() == [6.5]

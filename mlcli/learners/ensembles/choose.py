@@ -7,7 +7,7 @@ import numpy as np
 from mlcli.core.arrays import Floats
 from mlcli.core.dataset import Dataset
 from mlcli.core.errors import require
-from mlcli.core.folds import Fold, folds, group_count, shuffled
+from mlcli.core.folds import Fold, folds, most_folds, shuffled
 from mlcli.core.learner import Context, Schema
 from mlcli.core.options import compat_option, option
 from mlcli.core.progress import tracked
@@ -71,13 +71,15 @@ class Choose(Composite):
             return [self._loss(each.fit(train, context).predict(test), test) for each in self.of]
 
         by_fold = list(tracked(parallel_stream(losses, divided), len(divided), "folds"))
-        means = np.sum(by_fold, axis=0) / data.weights.sum()
+        # With an order, the earliest rows are never tested.
+        tested = np.concatenate([test for _, test in divided])
+        means = np.sum(by_fold, axis=0) / data.weights[np.sort(tested)].sum()
         if self.shuffle:
-            data = data.take(np.concatenate([test for _, test in divided]))
+            data = data.take(tested)
         return Chosen((self.of[means.argmin()].fit(data, context),), means)
 
     def _folds(self, data: Dataset, seed: int) -> list[Fold]:
-        if (count := min(self.folds, group_count(data))) < 2:
+        if (count := min(self.folds, most_folds(data))) < 2:
             rows = shuffled(len(data), Random(seed))
             return [(rows, rows)]
         return list((selection_folds if self.compat == "weka" else folds)(data, count, seed))
